@@ -1,0 +1,128 @@
+"""What a C-alpha trace tells about each residue. NaN marks an absent residue."""
+
+import numpy as np
+from biotite.structure import AtomArray, annotate_sse
+from numpy.typing import NDArray
+
+from biotite_mufoldqa._jit import compiled
+from biotite_mufoldqa.reading.chains import MAX_STEP
+
+__all__ = [
+    "CONTACT_DISTANCE",
+    "CONTACT_SEPARATION",
+    "STATES",
+    "burial",
+    "chain_cb",
+    "contact_numbers",
+    "count_neighbours",
+    "estimate_cb",
+    "secondary_structure",
+    "step_lengths",
+]
+
+CONTACT_DISTANCE = 8.0
+CONTACT_SEPARATION = 9
+# Coil, helix and strand, in the order of biotite's codes
+STATES = "CHE"
+_BURIAL_RADIUS = 14.0
+# C-beta's place along the chain, the bisector and the normal of three C-alpha atoms,
+# at the angles of a helix and of a strand: medians in the PDB's dehydrogenases
+_COSINES = (-0.1, -0.35)
+_CB_OFFSETS = ((0.3, 0.11), (0.96, 1.37), (1.15, 0.67))
+
+Coord = NDArray[np.float32]
+
+
+def step_lengths(coord: Coord) -> Coord:
+    """The distances between consecutive residues."""
+    steps = np.diff(coord, axis=-2)
+    lengths: Coord = np.sqrt(np.einsum("...x,...x->...", steps, steps))
+    return lengths
+
+
+def _unit(vectors: Coord) -> Coord:
+    lengths = np.sqrt(np.einsum("...x,...x->...", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-6)[..., None]
+
+
+def estimate_cb(coord: Coord, letters: str) -> Coord:
+    """
+    C-beta atoms for traces of shape (..., L, 3); NaN beside an absent residue.
+
+    Glycine and the two ends keep their C-alpha atom.
+    """
+    steps = _unit(np.diff(coord, axis=-2))
+    incoming, outgoing = steps[..., :-1, :], steps[..., 1:, :]
+    cosine = -np.einsum("...x,...x->...", incoming, outgoing)
+    tangent, bisector = _unit(incoming + outgoing), _unit(incoming - outgoing)
+    blend = np.clip((cosine - _COSINES[0]) / (_COSINES[1] - _COSINES[0]), 0, 1)[..., None]
+    cb = coord.copy()
+    axes = (tangent, bisector, np.cross(tangent, bisector))
+    for axis, (helix, strand) in zip(axes, _CB_OFFSETS):
+        cb[..., 1:-1, :] += axis * (helix + (strand - helix) * blend)
+    glycine = np.frombuffer(letters.encode(), np.uint8) == ord("G")
+    cb[..., glycine, :] = coord[..., glycine, :]
+    return cb
+
+
+def chain_cb(coord: Coord, letters: str, observed: Coord | None = None) -> Coord:
+    """C-beta atoms of one chain: observed, else estimated, else the C-alpha atom."""
+    cb = estimate_cb(coord, letters)
+    broken = ~(step_lengths(coord) <= MAX_STEP)
+    loose = np.append(broken, False) | np.append(False, broken)
+    cb[loose] = coord[loose]
+    return cb if observed is None else np.where(np.isnan(observed), cb, observed)
+
+
+@compiled
+def _count_neighbours(
+    axes: Coord, limit: np.float32, separation: int, counts: NDArray[np.int32]
+) -> None:
+    for model in range(len(axes)):
+        x, y, z = axes[model, 0], axes[model, 1], axes[model, 2]
+        own = counts[model]
+        for i in range(len(x)):
+            total = np.int32(0)
+            xi, yi, zi = x[i], y[i], z[i]
+            # Unsigned, since checks for negative indices would stop the vectoriser
+            for j in range(np.uint64(i + separation), np.uint64(len(x))):
+                dx, dy, dz = x[j] - xi, y[j] - yi, z[j] - zi
+                near = np.int32(dx * dx + dy * dy + dz * dz <= limit)
+                total = np.int32(total + near)
+                own[j] += near
+            own[i] += total
+
+
+def count_neighbours(coord: Coord, radius: float, separation: int) -> NDArray[np.int32]:
+    """For each point, those within `radius` and at least `separation` along the chain."""
+    axes = np.ascontiguousarray(coord.reshape(-1, *coord.shape[-2:]).transpose(0, 2, 1))
+    counts = np.zeros((len(axes), axes.shape[2]), np.int32)
+    _count_neighbours(axes, np.float32(radius**2), separation, counts)
+    return counts.reshape(coord.shape[:-1])
+
+
+def contact_numbers(cb: Coord) -> NDArray[np.int32]:
+    return count_neighbours(cb, CONTACT_DISTANCE, CONTACT_SEPARATION)
+
+
+def burial(cb: Coord) -> NDArray[np.int32]:
+    """The number of other C-beta atoms within 14 angstrom."""
+    return count_neighbours(cb, _BURIAL_RADIUS, 1)
+
+
+def secondary_structure(coord: Coord) -> NDArray[np.int8]:
+    """biotite's assignment for one trace, as indices into `STATES`."""
+    present = np.isfinite(coord[:, 0])
+    states = np.zeros(len(coord), np.int8)
+    if present.sum() > 5:
+        atoms = AtomArray(int(present.sum()))
+        atoms.coord = coord[present]
+        atoms.atom_name[:], atoms.res_name[:] = "CA", "ALA"
+        # biotite finds breaks by the numbering
+        atoms.res_id = np.cumsum(np.append(1, 1 + (step_lengths(atoms.coord) > MAX_STEP)))
+        assigned = annotate_sse(atoms)
+        if assigned.dtype.kind == "U":
+            # biotite 1.6 gives letters
+            assigned = (assigned == "a") + 2 * (assigned == "b")
+        states[present] = assigned
+    return states

@@ -1,0 +1,1 @@
+"""Maps structures onto the target, once."""

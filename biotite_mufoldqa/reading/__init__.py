@@ -1,0 +1,1 @@
+"""The one place where structures, sequences and tables come in."""

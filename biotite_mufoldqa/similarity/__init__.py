@@ -1,0 +1,1 @@
+"""The compiled superposition search and the measures on it."""
