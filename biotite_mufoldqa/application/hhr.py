@@ -1,0 +1,74 @@
+"""The ``.hhr`` result files of HH-suite 1.5 to 3 and HHpred."""
+
+import re
+
+from biotite_mufoldqa.application.hits import Hits, Segment, make_hits
+from biotite_mufoldqa.errors import InputError
+
+__all__ = ["parse_hhr", "searched_count"]
+
+_BLOCK = re.compile(r"^No \d+ *$", re.MULTILINE)
+_ROW = re.compile(r"([QT]) (\S.*?) +(\d{1,9}) ([A-Za-z.*-]+) +(\d{1,9}) \((\d{1,9})\) *")
+_SCORES = re.compile(r"^Probab=\S+ +E-value=(\S+) .*?Aligned_c\w+=(\d{1,9})", re.MULTILINE)
+_ANNOTATIONS = ("Consensus", "ss_", "sa_", "aa_")
+
+
+def searched_count(text: str) -> int:
+    """How many database entries the header says were searched."""
+    return _header_number(text, "Searched_HMMs")
+
+
+def parse_hhr(text: str, query: str | None = None) -> Hits:
+    """The hits that have an alignment."""
+    header, *blocks = _BLOCK.split("\n".join(text.splitlines()))
+    if len(re.findall("^Match_columns", text, re.MULTILINE)) > 1:
+        raise InputError("holds the results of several queries; keep one")
+    length = _header_number(header, "Match_columns")
+    preamble, has_table, table = header.partition(" No Hit ")
+    listed = len(re.findall(r"^ {0,5}\d+ \S", table, re.MULTILINE))
+    # The options -b and -B may ask for fewer alignments than the table lists
+    limits = [int(n) for n in re.findall(r" -[bB] (\d{1,9})", preamble)]
+    if not has_table or (len(blocks) < listed and not 0 < min(limits, default=0) <= len(blocks)):
+        raise InputError(f"truncated: lists {listed} hits, but aligns {len(blocks)}")
+    records = []
+    for number, block in enumerate(blocks, 1):
+        try:
+            records.append(_record(block, length))
+        except ValueError as error:
+            raise InputError(f"hit {number} is damaged or truncated: {error}") from None
+    return make_hits(records, length, query)
+
+
+def _header_number(text: str, key: str) -> int:
+    found = re.search(rf"^{key} +(\d{{1,9}})", text, re.MULTILINE)
+    if not found:
+        raise InputError(f"not a whole .hhr file: it has no {key} line")
+    return int(found[1])
+
+
+def _record(block: str, length: int) -> tuple[list[str], float, Segment, Segment]:
+    # The name in the alignment's rows is cut short; this one is not
+    name, scores = re.search(r"^>(\S+)", block, re.MULTILINE), _SCORES.search(block)
+    if not name or not scores:
+        raise InputError("it has no name or no scores")
+    rows: dict[str, list[re.Match[str]]] = {"Q": [], "T": []}
+    for line in block.splitlines():
+        is_row = line[:2] in ("Q ", "T ") and len(line) < 20_000
+        if is_row and not line[2:].startswith(_ANNOTATIONS):
+            # Runs of blanks would make the pattern backtrack
+            if found := _ROW.fullmatch(" ".join(line.split())):
+                rows[found[1]].append(found)
+    own, other = _segment(rows["Q"], length), _segment(rows["T"], 0)
+    pairs = sum(a != "-" and b != "-" for a, b in zip(own.row, other.row))
+    if len(own.row) != len(other.row) or (pairs != int(scores[2]) and int(scores[2]) > 1):
+        raise InputError(f"it aligns {pairs} columns, not the stated {scores[2]}")
+    return [name[1]], float(scores[1]), own, other
+
+
+def _segment(rows: list[re.Match[str]], length: int) -> Segment:
+    if not rows:
+        return Segment("", 0, length)
+    segment = Segment.parsed("".join(row[4] for row in rows), int(rows[0][3]), int(rows[0][6]))
+    if segment.stop != int(rows[-1][5]):
+        raise InputError("its residue numbers do not fit its rows")
+    return segment

@@ -1,0 +1,164 @@
+"""What a sequence search finds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from biotite.sequence import ProteinSequence
+from biotite.sequence.align import Alignment
+
+from biotite_mufoldqa._biotite import gapped_alignment
+from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.limits import MAX_RESIDUES
+from biotite_mufoldqa.reading.residues import plain_letters
+
+__all__ = ["Hit", "Hits", "Segment", "make_hits"]
+
+# Database sequences may be longer than any chain that we score
+_MAX_LENGTH = 10 * MAX_RESIDUES
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One side of an alignment: a gapped row, its 0-based start, the whole length."""
+
+    row: str
+    start: int
+    length: int
+
+    @staticmethod
+    def parsed(row: str, first: int, length: int) -> "Segment":
+        """Check a row from a file, where it starts at residue number `first`."""
+        segment = Segment(plain_letters(row).replace(".", "-"), first - 1, length)
+        fits = 0 <= segment.start <= segment.stop <= length <= _MAX_LENGTH
+        if not fits or not re.fullmatch("[A-Z-]*", segment.row):
+            raise InputError("an alignment does not fit its stated positions")
+        return segment
+
+    @cached_property
+    def letters(self) -> str:
+        return self.row.replace("-", "")
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.letters)
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """
+    One alignment of the query with a database sequence.
+
+    Attributes
+    ----------
+    name : str
+        The sequence's identifier.
+    e_value : float
+        As the program reports it.
+    aliases : tuple of str
+        Further identifiers, where the database merged identical sequences.
+    """
+
+    name: str
+    e_value: float
+    aliases: tuple[str, ...] = field(repr=False)
+    query: str = field(repr=False)
+    query_segment: Segment = field(repr=False)
+    segment: Segment = field(repr=False)
+
+    @cached_property
+    def identities(self) -> int:
+        """The number of columns with the same amino acid."""
+        return sum(
+            a == b and a not in "X-" for a, b in zip(self.query_segment.row, self.segment.row)
+        )
+
+    @property
+    def identity(self) -> float:
+        """Identities over alignment columns."""
+        return self.identities / len(self.segment.row)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        """Of query and hit, at their true positions. Unaligned parts of the hit are X."""
+        own = self.segment
+        return self.alignment_to(("X" * own.start + own.letters).ljust(own.length, "X"), own.start)
+
+    def alignment_to(self, letters: str, start: int) -> Alignment:
+        """
+        The alignment with a whole sequence, in which the hit begins at `start`.
+
+        :meta private:
+        """
+        return gapped_alignment(
+            [ProteinSequence(self.query), ProteinSequence(letters)],
+            (self.query_segment.row, self.segment.row),
+            (self.query_segment.start, start),
+        )
+
+    @property
+    def msa_row(self) -> str:
+        """The hit's residue or a gap for each position of the query."""
+        own = self.query_segment
+        row = "".join([b for a, b in zip(own.row, self.segment.row) if a != "-"])
+        return ("-" * own.start + row).ljust(own.length, "-")
+
+
+class Hits(list[Hit]):
+    """
+    The hits of one search, in the program's order.
+
+    Attributes
+    ----------
+    query : str
+        The query. If it is read from a file, positions that no hit aligns are X.
+    checkpoint : str or None
+        PSI-BLAST's profile after the last round, if it was asked for and had hits.
+    """
+
+    def __init__(self, hits: Iterable[Hit], query: str) -> None:
+        super().__init__(hits)
+        self.query = query
+        self.checkpoint: str | None = None
+
+    def msa(self, max_e_value: float = 1e-3) -> list[str]:
+        """
+        Stack the query and its significant hits.
+
+        Parameters
+        ----------
+        max_e_value : float, optional
+            Leave out weaker hits.
+
+        Returns
+        -------
+        rows : list of str
+            Each with one letter or gap per query position; the query is first.
+        """
+        return [self.query, *(hit.msa_row for hit in self if hit.e_value <= max_e_value)]
+
+
+def make_hits(
+    records: Iterable[tuple[list[str], float, Segment, Segment]],
+    length: int,
+    query: str | None,
+) -> Hits:
+    """Hits from their names, E-value, and the query's and their own segment."""
+    if not 0 < length <= MAX_RESIDUES:
+        raise InputError(f"the query has {length} residues; the limit is {MAX_RESIDUES}")
+    # A hit can have a good E-value and an empty alignment
+    records = [record for record in records if record[2].letters and record[3].letters]
+    for _, e_value, own, other in records:
+        if len(own.row) != len(other.row) or own.length != length or not e_value >= 0:
+            raise InputError("an alignment is damaged or truncated")
+    if query is None:
+        known = ["X"] * length
+        for _, _, own, _ in records:
+            for position, letter in enumerate(own.letters, own.start):
+                # BLAST shows low-complexity regions as X in some alignments
+                if letter != "X":
+                    known[position] = letter
+        query = "".join(known)
+    hits = [Hit(n[0], e, tuple(n[1:]), query, own, other) for n, e, own, other in records]
+    return Hits(hits, query)
