@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from biotite_mufoldqa._jit import compiled
 from biotite_mufoldqa.reading.chains import MAX_STEP
+from biotite_mufoldqa.reading.residues import letter_codes
 
 __all__ = [
     "CONTACT_DISTANCE",
@@ -60,7 +61,7 @@ def estimate_cb(coord: Coord, letters: str) -> Coord:
     axes = (tangent, bisector, np.cross(tangent, bisector))
     for axis, (helix, strand) in zip(axes, _CB_OFFSETS):
         cb[..., 1:-1, :] += axis * (helix + (strand - helix) * blend)
-    glycine = np.frombuffer(letters.encode(), np.uint8) == ord("G")
+    glycine = letter_codes(letters) == ord("G")
     cb[..., glycine, :] = coord[..., glycine, :]
     return cb
 

@@ -7,8 +7,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -16,11 +18,13 @@ from biotite_mufoldqa.application._compat import App, Future
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.reading.files import PathLike
 
-__all__ = ["MissingProgramError", "ProgramError", "Run", "Tool", "database_prefix"]
+__all__ = ["MissingProgramError", "ProgramError", "Run", "Tool", "database_prefix", "tool_threads"]
 
 Value = TypeVar("Value")
 
 _LOG = "log"
+# In the threads of `tool_threads`, 'stop' is set when their owner gives up
+_thread = threading.local()
 
 
 class MissingProgramError(InputError, FileNotFoundError):
@@ -90,13 +94,21 @@ class Run(Future[Value]):
 
     def _wait(self, timeout: float | None) -> None:
         try:
-            self._process.wait(timeout)
+            self._wait_unless_stopped(timeout)
         except BaseException as error:
             self._cancelled = True
             self._release()
             if isinstance(error, subprocess.TimeoutExpired):
                 raise TimeoutError(f"{self._name} was ended after {timeout} s") from None
             raise
+
+    def _wait_unless_stopped(self, timeout: float | None) -> None:
+        # Ctrl-C reaches only the main thread, so other threads must look for it
+        stop: threading.Event | None = getattr(_thread, "stop", None)
+        while stop is not None and timeout is None and not self._poll():
+            if stop.wait(0.01):
+                raise CancelledError
+        self._process.wait(timeout)
 
     def _poll(self) -> bool:
         return self._process.poll() is not None
@@ -157,6 +169,18 @@ class Tool(App):
             elif value is not None and value is not False:
                 command += [f"-{key}", str(value)]
         return Run(command + list(extra), inputs, evaluate)
+
+
+@contextlib.contextmanager
+def tool_threads(workers: int) -> Iterator[Executor]:
+    """Threads whose programs are ended when the block is left early."""
+    stop = threading.Event()
+    executor = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_thread, "stop", stop))
+    try:
+        yield executor
+    finally:
+        stop.set()
+        executor.shutdown(cancel_futures=True)
 
 
 def database_prefix(database: PathLike, markers: Sequence[str], kind: str) -> Path:

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.limits import MAX_COORDINATE, MAX_RESIDUES
-from biotite_mufoldqa.reading.residues import is_standard, letter_of
+from biotite_mufoldqa.reading.residues import is_standard, letter_codes, letter_of
 
-__all__ = ["MAX_STEP", "Chain", "Residues", "protein_chains"]
+__all__ = ["MAX_STEP", "NO_PROTEIN", "Chain", "Residues", "protein_chains"]
 
 # Bonded residues have C-alpha atoms 3.8 A apart; beyond this the chain is broken
 MAX_STEP = 4.3
+NO_PROTEIN = "no protein: found no amino acid with a C-alpha atom"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Residues:
 
     @property
     def codes(self) -> NDArray[np.uint8]:
-        return np.frombuffer(self.letters.encode(), np.uint8)
+        return letter_codes(self.letters)
 
     @property
     def key(self) -> tuple[str, bytes, bytes]:
@@ -113,7 +114,7 @@ def protein_chains(
             full_sequence = sequences.get(chain_id) if sequences else None
             chains.append(_chain(atoms, own, letters, chain_id, full_sequence))
     if not chains:
-        raise InputError("no protein: found no amino acid with a C-alpha atom")
+        raise InputError(NO_PROTEIN)
     return chains
 
 

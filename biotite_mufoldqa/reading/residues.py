@@ -3,10 +3,12 @@
 import functools
 from collections.abc import Iterable
 
+import numpy as np
 from biotite.sequence import ProteinSequence
 from biotite.structure import info
+from numpy.typing import NDArray
 
-__all__ = ["AMINO_ACIDS", "is_standard", "letter_of", "letters_of", "plain_letters"]
+__all__ = ["AMINO_ACIDS", "is_standard", "letter_codes", "letter_of", "letters_of", "plain_letters"]
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 
@@ -54,3 +56,8 @@ def letter_of(name: str) -> str:
 
 def letters_of(names: Iterable[str]) -> str:
     return "".join([letter_of(name) or "X" for name in names])
+
+
+def letter_codes(letters: str) -> NDArray[np.uint8]:
+    """The letters' ASCII codes, as a read-only array."""
+    return np.frombuffer(letters.encode(), np.uint8)

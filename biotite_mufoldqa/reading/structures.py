@@ -8,6 +8,7 @@ from pathlib import Path
 from biotite.structure import AtomArray
 
 from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.reading.chains import NO_PROTEIN
 from biotite_mufoldqa.reading.cif import parse_binary_cif, parse_cif
 from biotite_mufoldqa.reading.entry import Entry, first_locations
 from biotite_mufoldqa.reading.files import (
@@ -36,6 +37,7 @@ _CIF_START = re.compile(r"(?:\s*#.*\n)*\s*data_")
 _BINARY_CIF_START = re.compile(
     rb"(?:[\x80-\x8f]|\xde..)[\xa0-\xbf](?:encoder|version|dataBlocks)", re.DOTALL
 )
+_ATOM_RECORD = re.compile(rb"^(?:ATOM |HETATM)", re.MULTILINE)
 _LOOKS_LIKE_STRUCTURE = re.compile(
     rb"^(?:\xef\xbb\xbf)?(?:ATOM  |HETATM|PFRMAT TS|_atom_site\.)", re.MULTILINE
 )
@@ -57,8 +59,10 @@ def parse_structure(data: bytes, atom_names: tuple[str, ...] | None = None) -> E
         text = as_text(data)
         parse = parse_cif if _CIF_START.match(text) else parse_pdb
         entry = parse(text, atom_names)
-    if not entry.models:
-        raise InputError("no protein: found no atom records of amino acids")
+    if not any(model.array_length() for model in entry.models):
+        if entry.models or _ATOM_RECORD.search(data):
+            raise InputError(NO_PROTEIN)
+        raise InputError("no atoms: not a PDB or mmCIF file, or a truncated one")
     return replace(entry, models=[first_locations(model) for model in entry.models])
 
 

@@ -1,0 +1,61 @@
+"""Writing files whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.reading.files import PathLike, blame
+
+__all__ = ["check_writable", "write_whole"]
+
+
+def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse an output that cannot be written, or that is one of the inputs."""
+    target = Path(path)
+    with blame(path):
+        if target.is_dir():
+            raise InputError("is a folder")
+        if target.is_file():
+            own = target.stat()
+            if any(Path(p).exists() and os.path.samestat(own, Path(p).stat()) for p in inputs):
+                raise InputError("is an input, and will not be overwritten")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError("is write-protected")
+        if not _is_stream(target):
+            probe = _beside(target.resolve())
+            probe.touch()
+            probe.unlink()
+
+
+def write_whole(path: PathLike, content: str | bytes, inputs: Iterable[PathLike] = ()) -> None:
+    """Replace a file in one step, so that a failure leaves the old one."""
+    check_writable(path, inputs)
+    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+    with blame(path):
+        if _is_stream(Path(path)):
+            Path(path).write_bytes(data)
+            return
+        target = Path(path).resolve()
+        partial = _beside(target)
+        try:
+            with partial.open("wb") as stream:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether this is a device or a pipe, which must not be replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _beside(target: Path) -> Path:
+    return target.with_name(f".{uuid.uuid4().hex}.partial")

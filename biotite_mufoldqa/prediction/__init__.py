@@ -1,0 +1,1 @@
+"""The sequence network: contact number, burial and secondary structure."""

@@ -1,0 +1,1 @@
+"""Templates, their ranking, the database and the searches."""

@@ -1,0 +1,126 @@
+"""Templates from the result file of a search that the user has already run."""
+
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+from biotite_mufoldqa._docs import shared_parameters
+from biotite_mufoldqa.application import Hit, read_hits
+from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.pool.target import Target
+from biotite_mufoldqa.reading.files import Location, PathLike, blame, find_files, read_bytes
+from biotite_mufoldqa.reading.sequences import SequenceLike, one_sequence
+from biotite_mufoldqa.reading.structures import parse_structure
+from biotite_mufoldqa.templates.database import TemplateDatabase
+from biotite_mufoldqa.templates.names import entry_name, split_name
+from biotite_mufoldqa.templates.ranking import (
+    TOP_COUNT,
+    Filters,
+    Templates,
+    UnusableHitError,
+    select_templates,
+)
+from biotite_mufoldqa.templates.records import entry_records, record_template
+from biotite_mufoldqa.templates.storage import MANIFEST, Record
+from biotite_mufoldqa.templates.template import Template
+
+__all__ = ["read_templates"]
+
+
+@shared_parameters
+def read_templates(
+    hit_file: PathLike,
+    structures: TemplateDatabase | PathLike,
+    *,
+    sequence: SequenceLike | None = None,
+    released_before: str | date | None = None,
+    max_identity: float | None = None,
+    exclude: Iterable[str] = (),
+    count: int = TOP_COUNT,
+) -> Templates:
+    """
+    Make templates of the best hits in an HH-suite or BLAST result file.
+
+    Hits are mapped onto the structures by sequence, not by their stated positions. A
+    hit whose structure is missing or does not fit is left out with a warning.
+
+    Parameters
+    ----------
+    hit_file : str or PathLike
+        An ``.hhr`` file, or BLAST's XML or JSON.
+    structures : TemplateDatabase or str or PathLike
+        A database, or a folder of files named like ``4jyp.cif``, ``pdb4jyp.ent.gz``,
+        ``4jyp_A.pdb``, or exactly as the hits are.
+    sequence : ProteinSequence or str or PathLike, optional
+        The target. A hit file shows only its aligned parts, so without this the rest
+        is X until the models fill it in.
+    {filters}
+    count : int, optional
+        How many hits to take.
+
+    Returns
+    -------
+    templates : Templates
+        A list of :class:`Template`, best first.
+    """
+    filters = Filters.of(released_before, max_identity, exclude)
+    hits = read_hits(hit_file)
+    if not hits:
+        raise InputError(f"{hit_file}: has no hit with an alignment")
+    is_database = isinstance(structures, TemplateDatabase) or Path(structures, MANIFEST).exists()
+    chains = _DatabaseChains(structures) if is_database else _FolderChains(structures)
+
+    def resolve(hit: Hit, search: str) -> Template | None:
+        failure: UnusableHitError | None = UnusableHitError(f"{hit.name}: found no structure for it")
+        for name in (hit.name, *hit.aliases):
+            for record in chains.find(name):
+                if not (filters.admit(record.name, record.released) and filters.admit(name, record.released)):
+                    failure = None
+                    continue
+                try:
+                    return record_template(record, hit, search)
+                except UnusableHitError as error:
+                    failure = error
+        if failure:
+            raise failure
+        return None
+
+    templates = select_templates({Path(hit_file).name: hits}, resolve, filters, count)
+    if sequence is not None:
+        target = Target.of(one_sequence(sequence), "", stated=True)
+        templates[:] = [template.onto(target) for template in templates]
+    return templates
+
+
+class _DatabaseChains:
+    def __init__(self, database: TemplateDatabase | PathLike) -> None:
+        self._database = TemplateDatabase(database)
+        self._rows = {name: row for row, name in enumerate(self._database.names)}
+
+    def find(self, name: str) -> list[Record]:
+        entry, chain = split_name(name)
+        names = dict.fromkeys([name, f"{entry}_{chain}", entry])
+        return [self._database.store.record(self._rows[n]) for n in names if n in self._rows]
+
+
+class _FolderChains:
+    def __init__(self, folder: PathLike) -> None:
+        if not Path(folder).is_dir():
+            raise InputError(f"{folder}: not a folder of structures, nor a database")
+        self._files: dict[str, Location] = {}
+        for location in find_files(folder):
+            self._files.setdefault(entry_name(location.path.name), location)
+
+    def find(self, name: str) -> list[Record]:
+        entry, chain = split_name(name)
+        for stem in (entry_name(name), f"{entry}_{chain}", entry):
+            if location := self._files.get(stem):
+                try:
+                    with blame(location):
+                        parsed = parse_structure(read_bytes(location.path), ("CA", "CB"))
+                        records = entry_records(parsed, location.path.name)
+                except InputError as error:
+                    raise UnusableHitError(f"{name}: {error}") from None
+                # Chains get renamed; whichever is taken must then fit by sequence
+                return [records[chain]] if chain in records else list(records.values())
+        return []

@@ -1,0 +1,175 @@
+"""The files of a template database. ``doc/formats.rst`` specifies them."""
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.reading.files import blame
+
+__all__ = [
+    "CHAIN",
+    "DATA_FOLDER",
+    "MANIFEST",
+    "RESIDUE",
+    "Record",
+    "Store",
+    "manifest_text",
+    "write_records",
+]
+
+MANIFEST = "database.json"
+DATA_FOLDER = re.compile(r"data-[0-9a-f]{32}")
+_FORMAT, _VERSION = "biotite-mufoldqa template database", 1
+_CHAINS, _RESIDUES, _SEQUENCES = "chains.bin", "residues.bin", "sequences.txt"
+
+CHAIN = np.dtype(
+    [
+        ("name", "S64"),
+        ("released", "<M8[D]"),
+        ("sequence", "<u4"),
+        ("first_residue", "<u8"),
+        ("residue_count", "<u4"),
+        ("crc32", "<u4"),
+    ]
+)
+RESIDUE = np.dtype(
+    [("position", "<u2"), ("state", "S1"), ("ca", "<f4", 3), ("cb", "<f4", 3)]
+)
+
+
+@dataclass(frozen=True)
+class Record:
+    """One chain: its full sequence, and the residues that have coordinates."""
+
+    name: str
+    released: date | None
+    letters: str
+    residues: NDArray[Any]
+
+
+def write_records(folder: Path, records: Iterator[Record]) -> int:
+    """Stream the chains into a folder, and count them."""
+    numbers: dict[str, int] = {}
+    count = first = 0
+    with (
+        (folder / _CHAINS).open("wb") as chains,
+        (folder / _RESIDUES).open("wb") as residues,
+        (folder / _SEQUENCES).open("wb") as sequences,
+    ):
+        for count, record in enumerate(records, 1):  # noqa: B007
+            if record.letters not in numbers:
+                numbers[record.letters] = len(numbers)
+                sequences.write(record.letters.encode() + b"\n")
+            data = record.residues.tobytes()
+            row = (
+                record.name.encode(),
+                record.released or "NaT",
+                numbers[record.letters],
+                first,
+                len(record.residues),
+                zlib.crc32(data),
+            )
+            chains.write(np.array([row], CHAIN).tobytes())
+            residues.write(data)
+            first += len(record.residues)
+    return count
+
+
+def manifest_text(folder: Path, name: str, profiles: bool) -> str:
+    """Describe a finished data folder, which is going to have this name."""
+    manifest = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "data": name,
+        "profiles": profiles,
+        "sizes": {file.name: file.stat().st_size for file in sorted(folder.iterdir())},
+        "crc32": {n: zlib.crc32((folder / n).read_bytes()) for n in (_CHAINS, _SEQUENCES)},
+    }
+    return json.dumps(manifest, indent=1) + "\n"
+
+
+class Store:
+    """The chains in a data folder, memory-mapped."""
+
+    def __init__(self, folder: Path, profiles: bool = False) -> None:
+        self.folder, self.profiles = folder, profiles
+        self.chains = np.memmap(folder / _CHAINS, CHAIN, "r")
+        self._residues = np.memmap(folder / _RESIDUES, RESIDUE, "r")
+        self.text = np.memmap(folder / _SEQUENCES, np.uint8, "r")
+        self.starts = np.append(0, np.flatnonzero(self.text == ord("\n")) + 1)
+
+    @staticmethod
+    def open(directory: Path) -> "Store":
+        """Open the data folder that the manifest names, and check it."""
+        with blame(directory):
+            if not (directory / MANIFEST).is_file():
+                raise InputError(
+                    "not a template database, or its build did not finish; make one "
+                    "with 'mufoldqa db build'"
+                )
+            try:
+                return Store._checked(directory, json.loads((directory / MANIFEST).read_bytes()))
+            except InputError:
+                raise
+            except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError) as error:
+                raise InputError(f"the database is damaged ({error}); rebuild it") from error
+
+    @staticmethod
+    def _checked(directory: Path, manifest: Any) -> "Store":
+        if manifest["format"] != _FORMAT or not DATA_FOLDER.fullmatch(manifest["data"]):
+            raise ValueError(f"{MANIFEST} is not ours")
+        if manifest["version"] != _VERSION:
+            raise InputError(
+                f"the database has format version {manifest['version']}, and this release "
+                f"reads version {_VERSION}; upgrade biotite-mufoldqa"
+            )
+        folder = directory.absolute() / manifest["data"]
+        sizes = {entry.name: entry.stat().st_size for entry in os.scandir(folder)}
+        for name, size in manifest["sizes"].items():
+            if sizes.get(name) != size:
+                raise ValueError(f"{name} is missing or has the wrong size")
+        store = Store(folder, manifest["profiles"] is True)
+        for name, array in ((_CHAINS, store.chains), (_SEQUENCES, store.text)):
+            if zlib.crc32(array.view(np.uint8).data) != manifest["crc32"][name]:
+                raise ValueError(f"{name} has the wrong checksum")
+        return store
+
+    @property
+    def sequence_count(self) -> int:
+        return len(self.starts) - 1
+
+    def letters(self, sequence: int) -> str:
+        return self.text[self.starts[sequence] : self.starts[sequence + 1] - 1].tobytes().decode()
+
+    def name(self, row: int) -> str:
+        return str(self.chains["name"][row].decode())
+
+    def released(self, row: int) -> date | None:
+        day: date | None = self.chains["released"][row].item()
+        return day
+
+    def representatives(self) -> NDArray[np.intp]:
+        """For each sequence its first chain, whose name the searches report."""
+        return np.unique(self.chains["sequence"], return_index=True)[1]
+
+    def record(self, row: int) -> Record:
+        chain = self.chains[row]
+        first = int(chain["first_residue"])
+        residues = np.array(self._residues[first : first + int(chain["residue_count"])])
+        if zlib.crc32(residues.tobytes()) != chain["crc32"]:
+            raise InputError(
+                f"{self.folder.parent}: the database is damaged (the coordinates of "
+                f"{self.name(row)} have the wrong checksum); rebuild it"
+            )
+        letters = self.letters(int(chain["sequence"]))
+        return Record(self.name(row), self.released(row), letters, residues)
