@@ -8,7 +8,8 @@ __version__ = "0.1.0"
 # Names are imported on first use, so that 'mufoldqa --help' need not wait for biotite
 # and Numba. __init__.pyi lists them for type checkers and editors.
 _NAMES = {
-    "batch": "BatchJob BatchOutcome read_jobs score_batch",
+    "batch.manifest": "read_jobs",
+    "batch.run": "BatchOutcome score_batch",
     "errors": "InputError InputWarning",
     "evaluation.fitting": "fit_weights",
     "evaluation.metrics": (
@@ -18,6 +19,7 @@ _NAMES = {
     "evaluation.summary": "Evaluation evaluate",
     "evaluation.weights": "Weights",
     "example": "ExampleFiles example_files",
+    "job": "Job",
     "methods.assess": "Assessment assess",
     "methods.combined": "combined_score",
     "methods.consensus": "consensus similarity_to",

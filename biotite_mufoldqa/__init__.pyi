@@ -1,10 +1,12 @@
-from biotite_mufoldqa.batch import BatchJob, BatchOutcome, read_jobs, score_batch
+from biotite_mufoldqa.batch.manifest import read_jobs
+from biotite_mufoldqa.batch.run import BatchOutcome, score_batch
 from biotite_mufoldqa.errors import InputError, InputWarning
 from biotite_mufoldqa.evaluation.fitting import fit_weights
 from biotite_mufoldqa.evaluation.metrics import ase, kendall_tau, local_auc, loss, mean_absolute_difference, pearson, spearman, weighted_kendall_tau
 from biotite_mufoldqa.evaluation.summary import Evaluation, evaluate
 from biotite_mufoldqa.evaluation.weights import Weights
 from biotite_mufoldqa.example import ExampleFiles, example_files
+from biotite_mufoldqa.job import Job
 from biotite_mufoldqa.methods.assess import Assessment, assess
 from biotite_mufoldqa.methods.combined import combined_score
 from biotite_mufoldqa.methods.consensus import consensus, similarity_to
@@ -38,7 +40,6 @@ __version__: str
 
 __all__ = [
     "Assessment",
-    "BatchJob",
     "BatchOutcome",
     "CaspQA",
     "Constraints",
@@ -47,6 +48,7 @@ __all__ = [
     "ExampleFiles",
     "InputError",
     "InputWarning",
+    "Job",
     "Pool",
     "ResiduePrediction",
     "Result",

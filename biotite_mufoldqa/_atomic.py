@@ -9,25 +9,40 @@ from pathlib import Path
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.reading.files import PathLike, blame
 
-__all__ = ["check_writable", "write_whole"]
+__all__ = ["check_writable", "make_folder", "refuse_inputs", "write_whole"]
+
+
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[PathLike]) -> None:
+    """Refuse outputs that are inputs, under whatever name."""
+
+    def identities(paths: Iterable[Path]) -> dict[tuple[int, int], Path]:
+        found = [(path.stat(), path) for path in paths if os.path.isfile(path)]  # noqa: PTH113
+        return {(status.st_dev, status.st_ino): path for status, path in found}
+
+    if existing := identities(outputs):
+        for shared in existing.keys() & identities(map(Path, inputs)).keys():
+            raise InputError(f"{existing[shared]}: is an input, and will not be overwritten")
+
+
+def make_folder(folder: PathLike) -> Path:
+    """Make an output folder, and refuse one that cannot be written to."""
+    with blame(folder):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        _probe(Path(folder, "any"))
+    return Path(folder)
 
 
 def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse an output that cannot be written, or that is one of the inputs."""
     target = Path(path)
+    refuse_inputs([target], inputs)
     with blame(path):
         if target.is_dir():
             raise InputError("is a folder")
-        if target.is_file():
-            own = target.stat()
-            if any(Path(p).exists() and os.path.samestat(own, Path(p).stat()) for p in inputs):
-                raise InputError("is an input, and will not be overwritten")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError("is write-protected")
         if not _is_stream(target):
-            probe = _beside(target.resolve())
-            probe.touch()
-            probe.unlink()
+            _probe(target.resolve())
 
 
 def write_whole(path: PathLike, content: str | bytes, inputs: Iterable[PathLike] = ()) -> None:
@@ -55,6 +70,12 @@ def write_whole(path: PathLike, content: str | bytes, inputs: Iterable[PathLike]
 def _is_stream(path: Path) -> bool:
     """Whether this is a device or a pipe, which must not be replaced."""
     return path.exists() and not path.is_file()
+
+
+def _probe(target: Path) -> None:
+    probe = _beside(target)
+    probe.touch()
+    probe.unlink()
 
 
 def _beside(target: Path) -> Path:

@@ -49,6 +49,28 @@ progress : bool, optional
 query : ProteinSequence or str or PathLike or Alignment or list of str
     A sequence or a FASTA file with it; or a multiple alignment that starts with it, as
     an ``Alignment`` or as gapped rows.""",
+    "{metric}": """
+Parameters
+----------
+scores : array-like, shape=(n,)
+    The estimates for the models of one target; higher is better.
+qualities : array-like, shape=(n,)
+    Their true values, such as the GDT-TS.
+
+Returns
+-------
+value : float
+    The metric.""",
+    "{local_metric}": """
+Parameters
+----------
+predicted, true : array-like
+    Errors in angstrom, of one shape. Residues with NaN in either are left out.
+
+Returns
+-------
+value : float
+    The metric, over all residues together.""",
     "{filters}": """
 released_before : str or date, optional
     Keep only entries released before this day, such as ``"2016-05-01"``. An entry

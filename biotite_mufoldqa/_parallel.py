@@ -12,10 +12,13 @@ from typing import Any, TypeVar
 
 from biotite_mufoldqa.errors import InputError
 
-__all__ = ["map_ahead", "process_pool", "run_threaded", "thread_count", "tracked"]
+__all__ = ["ON_TERMINATION", "map_ahead", "process_pool", "run_threaded", "thread_count", "tracked"]
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+
+# What a worker process does before it is ended, such as ending its own programs
+ON_TERMINATION: list[Callable[[], None]] = []
 
 
 def thread_count(threads: int | None) -> int:
@@ -89,6 +92,11 @@ def process_pool(workers: int) -> Iterator[Executor]:
     executor = ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
         yield executor
+    except BaseException:
+        # Do not wait for running tasks. Python 3.14 has terminate_workers() for this.
+        for process in list(executor._processes.values()):
+            process.terminate()
+        raise
     finally:
         executor.shutdown(cancel_futures=True)
 
@@ -97,8 +105,14 @@ def _follow_parent() -> None:
     def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os._exit(1)
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def leave(*_: object) -> None:
+        for finalizer in ON_TERMINATION:
+            finalizer()
+        os._exit(1)
 
     # Ctrl-C reaches the whole process group; the parent decides what happens
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=wait, daemon=True).start()

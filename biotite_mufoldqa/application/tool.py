@@ -14,6 +14,7 @@ from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
+from biotite_mufoldqa._parallel import ON_TERMINATION
 from biotite_mufoldqa.application._compat import App, Future
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.reading.files import PathLike
@@ -42,6 +43,7 @@ class _Workspace:
         self.folder = Path(tempfile.mkdtemp(prefix="mufoldqa-"))
         self.process: subprocess.Popen[bytes] | None = None
         self._owner = os.getpid()
+        _workspaces.add(self)
 
     def release(self) -> None:
         # A forked child inherits this object, but not the right to end the run
@@ -56,6 +58,15 @@ class _Workspace:
                     os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+_workspaces: weakref.WeakSet[_Workspace] = weakref.WeakSet()
+
+
+@ON_TERMINATION.append
+def _release_all() -> None:
+    for workspace in list(_workspaces):
+        workspace.release()
 
 
 class Run(Future[Value]):

@@ -93,7 +93,7 @@ def as_pool(
     if isinstance(models, Pool):
         chain = models.chosen_chain if chain is None else chain
         if sequence is None and chain == models.chosen_chain:
-            if models.target.stated or aligned_target is None:
+            if models.target.stated or aligned_target in (None, models.target.letters):
                 return models
         elif sequence is None and models.target.stated:
             sequence = models.target.letters

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,12 @@ class Pool:
     def chain_ids(self) -> list[str]:
         """The ID of the chain that stands for each model."""
         return [model.chain.chain_id for model in self.models]
+
+    @property
+    def files(self) -> set[Path]:
+        """The files and archives that the models were read from."""
+        sources = [model.structure.source for model in self.models]
+        return {source.location.path for source in sources if isinstance(source, Source)}
 
     def structures(self, indices: Iterable[int] | None = None) -> list[AtomArray]:
         """

@@ -1,0 +1,1 @@
+"""Benchmarks and fitting scripts. Run each as ``python -m benchmarks.NAME``."""

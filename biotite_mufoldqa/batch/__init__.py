@@ -1,0 +1,1 @@
+"""Many targets on an executor."""

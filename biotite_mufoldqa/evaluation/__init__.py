@@ -1,0 +1,1 @@
+"""Metrics and weight fitting, on plain arrays."""

@@ -1,0 +1,1 @@
+"""The quality estimates, one per file."""

@@ -1,0 +1,165 @@
+"""Consensus: a model is good if it resembles the others, or one that is trusted."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from biotite_mufoldqa._docs import shared_parameters
+from biotite_mufoldqa.errors import InputError, InputWarning
+from biotite_mufoldqa.methods.case import Case, best_first, prepare
+from biotite_mufoldqa.methods.result import Result
+from biotite_mufoldqa.pool.assembly import ModelsLike, as_pool
+from biotite_mufoldqa.pool.target import ResidueSelection
+from biotite_mufoldqa.reading.sequences import SequenceLike
+from biotite_mufoldqa.templates.plain import TemplatesLike
+from biotite_mufoldqa.pool.reference import ReferenceLike, pair_up
+from biotite_mufoldqa.reading.files import without_suffix
+from biotite_mufoldqa.similarity.measures import Measure, all_pairs
+
+__all__ = ["consensus", "similarity_to", "weighted_average"]
+
+_ROWS_PER_BLOCK = 256
+
+
+@shared_parameters
+def consensus(
+    models: ModelsLike,
+    statistic: str = "mean",
+    metric: str = "gdt_ts",
+    *,
+    trust: ArrayLike | Mapping[str, float] | None = None,
+    sequence: SequenceLike | None = None,
+    chain: str | None = None,
+    residues: ResidueSelection | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Result:
+    """
+    Score each model by its similarity to the other models.
+
+    The mean GDT-TS is CASP's baseline, Davis-EMAconsensus. The time grows with the
+    square of the number of models.
+
+    Parameters
+    ----------
+    {models}
+    statistic : {"mean", "median"}, optional
+        How to summarise the similarities.
+    metric : {"gdt_ts", "gdt_ha", "tm_score"}, optional
+        The similarity, over the target's length L.
+    trust : array-like of shape (m,) or dict, optional
+        How much each model counts as a reference. The keys of a dict are names of
+        models, or of servers: the part before ``_TS1``. Models without a key count 1.
+    {target}
+    {running}
+
+    Returns
+    -------
+    result : Result
+        The scores.
+
+    References
+    ----------
+    K. Karplus, M. Paluszewski and J. Archie, "Model Quality Assessment", slides 12-13.
+
+    Examples
+    --------
+    >>> qa.consensus(pool, "median", "tm_score").score.shape
+    (40,)
+    """
+    if statistic not in ("mean", "median"):
+        raise InputError(f"statistic must be 'mean' or 'median', not {statistic!r}")
+    case = prepare(models, None, sequence, chain, residues, threads, progress)
+    weights = _trust_weights(trust, case.pool.names)
+    totals = all_pairs(case.coord, Measure.named(metric, case.length), threads, progress).total
+    score = np.empty(len(totals))
+    for start in range(0, len(totals), _ROWS_PER_BLOCK):
+        rows = np.arange(start, min(start + _ROWS_PER_BLOCK, len(totals)))
+        others = np.where(rows[:, None] == np.arange(len(totals)), 0, weights)
+        summarise = weighted_average if statistic == "mean" else _weighted_median
+        score[rows] = summarise(totals[rows].astype(float), others) / case.length
+    options = {"metric": metric} | ({} if trust is None else {"trust": weights.tolist()})
+    return Result(**case.fields(f"{statistic}_consensus", score.clip(0, 1), **options))
+
+
+@shared_parameters
+def similarity_to(
+    models: ModelsLike,
+    trusted: ReferenceLike,
+    metric: str = "gdt_ts",
+    *,
+    sequence: SequenceLike | None = None,
+    chain: str | None = None,
+    residues: ResidueSelection | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Result:
+    """
+    Score each model by its similarity to one model that you trust.
+
+    Parameters
+    ----------
+    {models}
+    trusted : AtomArray or str or PathLike
+        A model of the same target.
+    metric : {"gdt_ts", "gdt_ha", "tm_score"}, optional
+        The similarity, over the target's length L.
+    {target}
+    {running}
+
+    Returns
+    -------
+    result : Result
+        The scores.
+
+    References
+    ----------
+    K. Karplus, M. Paluszewski and J. Archie, "Model Quality Assessment", slide 14.
+
+    Examples
+    --------
+    >>> float(qa.similarity_to(pool, pool[0]).score[0])
+    1.0
+    """
+    case = prepare(models, None, sequence, chain, residues, threads, progress)
+    reference = pair_up(trusted, case.pool, case.pool.target.letters).reference
+    comparison = case.compare(case.select(reference), Measure.named(metric, case.length))
+    score = comparison.over(case.length)[:, 0].clip(0, 1)
+    return Result(**case.fields("similarity_to", score, metric=metric))
+
+
+def weighted_average(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    average: NDArray[np.float64] = (values * weights).sum(axis=1) / weights.sum(axis=1)
+    return average
+
+
+def _weighted_median(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    order = np.argsort(values, axis=1)
+    values = np.take_along_axis(values, order, axis=1)
+    shares = np.cumsum(np.take_along_axis(weights, order, axis=1), axis=1)
+    shares /= shares[:, -1:]
+    # Where the weight splits exactly in half, the mean of the values on both sides
+    rows = np.arange(len(values))
+    low, high = (np.argmax(shares > 0.5 + margin, axis=1) for margin in (-1e-9, 1e-9))
+    median: NDArray[np.float64] = (values[rows, low] + values[rows, high]) / 2
+    return median
+
+
+def _trust_weights(
+    trust: ArrayLike | Mapping[str, float] | None, names: list[str]
+) -> NDArray[np.float64]:
+    if len(names) < 2:
+        raise InputError("consensus needs at least two models")
+    if isinstance(trust, Mapping):
+        keys = [(name, without_suffix(name), name.rpartition("_TS")[0]) for name in names]
+        if unused := set(trust).difference(*keys):
+            raise InputError(f"trust: no model or server is named {min(unused)!r}")
+        trust = [next((trust[key] for key in own if key in trust), 1.0) for own in keys]
+    weights = np.ones(len(names)) if trust is None else np.asarray(trust, float)
+    valid = weights.shape == (len(names),) and np.isfinite(weights).all()
+    if not valid or weights.min() < 0 or np.count_nonzero(weights) < 2:
+        raise InputError(
+            f"trust: give {len(names)} finite weights, none negative and at least two above 0"
+        )
+    return weights

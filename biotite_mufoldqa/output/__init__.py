@@ -1,0 +1,1 @@
+"""Tables, CASP QA files, annotated structures and the report."""
