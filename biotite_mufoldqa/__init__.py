@@ -20,7 +20,7 @@ _NAMES = {
     "evaluation.weights": "Weights",
     "example": "ExampleFiles example_files",
     "job": "Job",
-    "methods.assess": "Assessment assess",
+    "methods.assess.assessment": "Assessment assess",
     "methods.combined": "combined_score",
     "methods.consensus": "consensus similarity_to",
     "methods.constraints": "Constraints constraint_cost contact_constraints",

@@ -9,16 +9,17 @@ from biotite_mufoldqa.reading.chains import MAX_STEP
 from biotite_mufoldqa.reading.residues import letter_codes
 
 __all__ = [
-    "CONTACT_DISTANCE",
-    "CONTACT_SEPARATION",
     "STATES",
     "burial",
     "chain_cb",
     "contact_numbers",
+    "contact_pairs",
     "count_neighbours",
     "estimate_cb",
+    "near_pairs",
     "secondary_structure",
     "step_lengths",
+    "unit",
 ]
 
 CONTACT_DISTANCE = 8.0
@@ -41,7 +42,7 @@ def step_lengths(coord: Coord) -> Coord:
     return lengths
 
 
-def _unit(vectors: Coord) -> Coord:
+def unit(vectors: Coord) -> Coord:
     lengths = np.sqrt(np.einsum("...x,...x->...", vectors, vectors))
     return vectors / np.maximum(lengths, 1e-6)[..., None]
 
@@ -52,10 +53,10 @@ def estimate_cb(coord: Coord, letters: str) -> Coord:
 
     Glycine and the two ends keep their C-alpha atom.
     """
-    steps = _unit(np.diff(coord, axis=-2))
+    steps = unit(np.diff(coord, axis=-2))
     incoming, outgoing = steps[..., :-1, :], steps[..., 1:, :]
     cosine = -np.einsum("...x,...x->...", incoming, outgoing)
-    tangent, bisector = _unit(incoming + outgoing), _unit(incoming - outgoing)
+    tangent, bisector = unit(incoming + outgoing), unit(incoming - outgoing)
     blend = np.clip((cosine - _COSINES[0]) / (_COSINES[1] - _COSINES[0]), 0, 1)[..., None]
     cb = coord.copy()
     axes = (tangent, bisector, np.cross(tangent, bisector))
@@ -100,6 +101,38 @@ def count_neighbours(coord: Coord, radius: float, separation: int) -> NDArray[np
     counts = np.zeros((len(axes), axes.shape[2]), np.int32)
     _count_neighbours(axes, np.float32(radius**2), separation, counts)
     return counts.reshape(coord.shape[:-1])
+
+
+@compiled
+def _list_pairs(first: Coord, second: Coord, limit: np.float32, pairs: NDArray[np.intp]) -> int:
+    count = 0
+    for i in range(len(first)):
+        x, y, z = first[i, 0], first[i, 1], first[i, 2]
+        if not np.isnan(x):
+            for j in range(len(second)):
+                dx, dy, dz = second[j, 0] - x, second[j, 1] - y, second[j, 2] - z
+                if dx * dx + dy * dy + dz * dz <= limit:
+                    if count < len(pairs):
+                        pairs[count, 0], pairs[count, 1] = i, j
+                    count += 1
+    return count
+
+
+def near_pairs(first: Coord, second: Coord, radius: float) -> NDArray[np.intp]:
+    """The indices (n, 2) of all points of `first` and `second` within `radius`."""
+    # Not biotite's cell list, whose memory grows with the distance of a stray atom
+    arguments = np.ascontiguousarray(first), np.ascontiguousarray(second), np.float32(radius**2)
+    pairs = np.empty((16 * len(first), 2), np.intp)
+    count = _list_pairs(*arguments, pairs)
+    if count > len(pairs):
+        pairs = np.empty((count, 2), np.intp)
+        _list_pairs(*arguments, pairs)
+    return pairs[:count]
+
+
+def contact_pairs(cb: Coord) -> NDArray[np.intp]:
+    pairs = near_pairs(cb, cb, CONTACT_DISTANCE)
+    return pairs[pairs[:, 1] - pairs[:, 0] >= CONTACT_SEPARATION]
 
 
 def contact_numbers(cb: Coord) -> NDArray[np.int32]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from biotite_mufoldqa._extras import require
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.evaluation.metrics import checked_pair
-from biotite_mufoldqa.geometry import CONTACT_DISTANCE, CONTACT_SEPARATION, chain_cb
+from biotite_mufoldqa.geometry import chain_cb, contact_pairs
 from biotite_mufoldqa.methods.constraints import Constraints
 from biotite_mufoldqa.methods.result import Result
 from biotite_mufoldqa.pool.assembly import ModelsLike, as_pool
@@ -194,17 +194,13 @@ def plot_contact_map(axes: "Axes", constraints: Constraints, model: ModelsLike |
     model : AtomArray, optional
         A model of the same target.
     """
-    from scipy.spatial import KDTree
-
     length = len(constraints.target)
     size = max((250 / length) ** 2 * 2, 1)
     first, second = constraints.pairs.T + 1
     points = axes.scatter(second, first, size, constraints.weight, marker="s", cmap="viridis_r", vmin=0, linewidths=0)
     if model is not None:
         cb = chain_cb(as_pool(model, constraints.target).coord[0], constraints.target)
-        present = np.flatnonzero(np.isfinite(cb[:, 0]))
-        pairs = present[KDTree(cb[present]).query_pairs(CONTACT_DISTANCE, output_type="ndarray")]
-        first, second = pairs[pairs[:, 1] - pairs[:, 0] >= CONTACT_SEPARATION].T + 1
+        first, second = contact_pairs(cb).T + 1
         axes.scatter(first, second, size, "0.3", marker="s", linewidths=0)
     axes.axline((0, 0), slope=1, color="0.8", linewidth=1)
     limits = (0.5, length + 0.5)

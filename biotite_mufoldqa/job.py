@@ -10,7 +10,7 @@ from typing import Any
 from biotite_mufoldqa.application.hit_files import read_hits
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.evaluation.weights import Weights
-from biotite_mufoldqa.methods.assess import assess
+from biotite_mufoldqa.methods.assess.assessment import assess
 from biotite_mufoldqa.methods.combined import combined_score
 from biotite_mufoldqa.methods.consensus import consensus, similarity_to
 from biotite_mufoldqa.methods.contacts import contact_score

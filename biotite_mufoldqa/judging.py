@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -13,8 +13,19 @@ from biotite_mufoldqa.errors import InputError, InputWarning
 from biotite_mufoldqa.pool.assembly import as_pool
 from biotite_mufoldqa.pool.reference import pair_up
 from biotite_mufoldqa.reading.files import PathLike, blame, short_names
-from biotite_mufoldqa.reading.scores import TRUTH_COLUMNS, Scores, columns_for, read_truth
-from biotite_mufoldqa.reading.tables import MODEL_COLUMNS, Table, column_key, match_names, read_table
+from biotite_mufoldqa.reading.scores import (
+    TRUTH_COLUMNS,
+    Scores,
+    columns_for,
+    read_truth,
+)
+from biotite_mufoldqa.reading.tables import (
+    MODEL_COLUMNS,
+    Table,
+    column_key,
+    match_names,
+    read_table,
+)
 from biotite_mufoldqa.similarity.deviation import true_errors
 from biotite_mufoldqa.similarity.structures import measure_paired
 

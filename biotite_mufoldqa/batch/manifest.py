@@ -1,26 +1,16 @@
 """The targets of a batch, from a manifest or a folder of folders."""
 
-import hashlib
-import json
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, as_completed
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from biotite_mufoldqa import __version__
-from biotite_mufoldqa._atomic import make_folder, refuse_inputs, write_whole
-from biotite_mufoldqa._extras import require
-from biotite_mufoldqa._parallel import process_pool, thread_count, tracked
 from biotite_mufoldqa.errors import InputError, InputWarning
 from biotite_mufoldqa.job import Job
-from biotite_mufoldqa.output.tables import format_json, format_tsv
-from biotite_mufoldqa.reading.files import PathLike, as_paths, blame
+from biotite_mufoldqa.reading.files import PathLike, as_paths
 from biotite_mufoldqa.reading.tables import read_table
 
 __all__ = ["RESULTS_MARKER", "read_jobs"]

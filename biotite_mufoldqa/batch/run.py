@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,13 +16,11 @@ from biotite_mufoldqa import __version__
 from biotite_mufoldqa._atomic import make_folder, refuse_inputs, write_whole
 from biotite_mufoldqa._extras import require
 from biotite_mufoldqa._parallel import process_pool, thread_count, tracked
-from biotite_mufoldqa.errors import InputError, InputWarning
+from biotite_mufoldqa.batch.manifest import RESULTS_MARKER, read_jobs
+from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.job import Job
 from biotite_mufoldqa.output.tables import format_json, format_tsv
-from biotite_mufoldqa.reading.files import PathLike, as_paths, blame
-from biotite_mufoldqa.reading.tables import read_table
-
-from biotite_mufoldqa.batch.manifest import RESULTS_MARKER, read_jobs
+from biotite_mufoldqa.reading.files import PathLike, blame
 
 __all__ = ["BatchOutcome", "dask_executor", "score_batch"]
 

@@ -1,6 +1,5 @@
 """The commands for templates. Each returns the inputs that it left out."""
 
-from contextlib import nullcontext
 
 import biotite_mufoldqa as qa
 from biotite_mufoldqa.batch.run import dask_executor

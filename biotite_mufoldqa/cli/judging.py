@@ -6,7 +6,12 @@ import biotite_mufoldqa as qa
 from biotite_mufoldqa.cli.console import say
 from biotite_mufoldqa.cli.shared import Options, open_output
 from biotite_mufoldqa.errors import InputError
-from biotite_mufoldqa.judging import join_scores, join_terms, one_each, truth_from_native
+from biotite_mufoldqa.judging import (
+    join_scores,
+    join_terms,
+    one_each,
+    truth_from_native,
+)
 from biotite_mufoldqa.output.tables import tsv_text
 from biotite_mufoldqa.reading.scores import Scores, read_scores, read_truth
 

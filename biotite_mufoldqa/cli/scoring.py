@@ -1,10 +1,7 @@
 """The commands that take models. Each returns the inputs that it left out."""
 
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
-
-import numpy as np
 
 import biotite_mufoldqa as qa
 from biotite_mufoldqa._atomic import check_writable, make_folder, refuse_inputs

@@ -15,7 +15,12 @@ from biotite_mufoldqa.pool.target import ResidueSelection, select_residues
 from biotite_mufoldqa.prediction.network import ResiduePrediction, predict
 from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.similarity.measures import GDT_TS, Comparison, Measure, compare
-from biotite_mufoldqa.templates.plain import TemplatesLike, listed, templates_for
+from biotite_mufoldqa.templates.plain import (
+    TemplatesLike,
+    aligned_target,
+    listed,
+    templates_for,
+)
 from biotite_mufoldqa.templates.statistics import SIGNIFICANT
 from biotite_mufoldqa.templates.template import Template
 
@@ -50,7 +55,8 @@ class Case:
 
     @cached_property
     def template_coord(self) -> NDArray[np.float32]:
-        return self.select(np.stack([template.coord for template in self.templates]))
+        coord = np.array([template.coord for template in self.templates], np.float32)
+        return self.select(coord.reshape(len(coord), len(self.pool.target), 3))
 
     @cached_property
     def cb(self) -> NDArray[np.float32]:
@@ -107,9 +113,7 @@ def prepare(
 ) -> Case:
     """Take the arguments that the public functions share."""
     items = listed(templates)
-    targets = {item.target for item in items if isinstance(item, Template)}
-    aligned = max(targets, key=lambda letters: (len(letters), letters), default=None)
-    pool = as_pool(models, sequence, chain, aligned, progress)
+    pool = as_pool(models, sequence, chain, aligned_target(items), progress)
     selected = select_residues(residues, pool.target.numbers)
     return Case(pool, templates_for(pool.target, items), selected, threads, progress)
 

@@ -6,18 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from biotite_mufoldqa._docs import shared_parameters
-from biotite_mufoldqa.errors import InputError, InputWarning
-from biotite_mufoldqa.methods.case import Case, best_first, prepare
+from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.methods.case import Case, prepare
 from biotite_mufoldqa.methods.result import Result
-from biotite_mufoldqa.pool.assembly import ModelsLike, as_pool
-from biotite_mufoldqa.pool.target import ResidueSelection
-from biotite_mufoldqa.reading.sequences import SequenceLike
-from biotite_mufoldqa.templates.plain import TemplatesLike
+from biotite_mufoldqa.pool.assembly import ModelsLike
 from biotite_mufoldqa.pool.reference import ReferenceLike, pair_up
+from biotite_mufoldqa.pool.target import ResidueSelection
 from biotite_mufoldqa.reading.files import without_suffix
+from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.similarity.measures import Measure, all_pairs
 
-__all__ = ["consensus", "similarity_to", "weighted_average"]
+__all__ = ["consensus", "similarity_to", "peer_similarity"]
 
 _ROWS_PER_BLOCK = 256
 
@@ -72,15 +71,9 @@ def consensus(
         raise InputError(f"statistic must be 'mean' or 'median', not {statistic!r}")
     case = prepare(models, None, sequence, chain, residues, threads, progress)
     weights = _trust_weights(trust, case.pool.names)
-    totals = all_pairs(case.coord, Measure.named(metric, case.length), threads, progress).total
-    score = np.empty(len(totals))
-    for start in range(0, len(totals), _ROWS_PER_BLOCK):
-        rows = np.arange(start, min(start + _ROWS_PER_BLOCK, len(totals)))
-        others = np.where(rows[:, None] == np.arange(len(totals)), 0, weights)
-        summarise = weighted_average if statistic == "mean" else _weighted_median
-        score[rows] = summarise(totals[rows].astype(float), others) / case.length
+    score = peer_similarity(case, statistic, metric, weights)
     options = {"metric": metric} | ({} if trust is None else {"trust": weights.tolist()})
-    return Result(**case.fields(f"{statistic}_consensus", score.clip(0, 1), **options))
+    return Result(**case.fields(f"{statistic}_consensus", score, **options))
 
 
 @shared_parameters
@@ -129,7 +122,19 @@ def similarity_to(
     return Result(**case.fields("similarity_to", score, metric=metric))
 
 
-def weighted_average(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+def peer_similarity(case: Case, statistic: str, metric: str, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The weighted mean or median of each model's similarity to the others."""
+    totals = all_pairs(case.coord, Measure.named(metric, case.length), case.threads, case.progress).total
+    score = np.empty(len(totals))
+    for start in range(0, len(totals), _ROWS_PER_BLOCK):
+        rows = np.arange(start, min(start + _ROWS_PER_BLOCK, len(totals)))
+        others = np.where(rows[:, None] == np.arange(len(totals)), 0, weights)
+        summarise = _weighted_mean if statistic == "mean" else _weighted_median
+        score[rows] = summarise(totals[rows].astype(float), others) / case.length
+    return score.clip(0, 1)
+
+
+def _weighted_mean(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
     average: NDArray[np.float64] = (values * weights).sum(axis=1) / weights.sum(axis=1)
     return average
 

@@ -4,17 +4,20 @@ import warnings
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from biotite_mufoldqa._docs import shared_parameters
 from biotite_mufoldqa.errors import InputError, InputWarning
 from biotite_mufoldqa.methods.case import Case, best_first, prepare
-from biotite_mufoldqa.methods.result import Result
+from biotite_mufoldqa.methods.mufoldqa_s import (
+    TemplateResult,
+    local_scores,
+    template_scores,
+)
 from biotite_mufoldqa.pool.assembly import ModelsLike, as_pool
 from biotite_mufoldqa.pool.target import ResidueSelection
 from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.templates.plain import TemplatesLike
-from biotite_mufoldqa.methods.mufoldqa_s import TemplateResult, local_scores, template_scores
 
 __all__ = ["MAX_REFERENCES", "consensus_scores", "mufoldqa_c"]
 

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from biotite_mufoldqa._biotite import ascii_scores
 from biotite_mufoldqa._docs import shared_parameters
-from biotite_mufoldqa.errors import InputError, InputWarning
-from biotite_mufoldqa.methods.case import Case, best_first, prepare
+from biotite_mufoldqa.methods.case import Case, prepare
 from biotite_mufoldqa.methods.result import Result
-from biotite_mufoldqa.pool.assembly import ModelsLike, as_pool
+from biotite_mufoldqa.pool.assembly import ModelsLike
 from biotite_mufoldqa.pool.target import ResidueSelection
+from biotite_mufoldqa.reading.residues import letter_codes
 from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.templates.plain import TemplatesLike
-from biotite_mufoldqa._biotite import ascii_scores
-from biotite_mufoldqa.reading.residues import letter_codes
 
 __all__ = ["TemplateResult", "local_scores", "mufoldqa_s", "template_scores", "template_weights"]
 

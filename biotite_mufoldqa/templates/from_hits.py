@@ -8,7 +8,13 @@ from biotite_mufoldqa._docs import shared_parameters
 from biotite_mufoldqa.application import Hit, read_hits
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.pool.target import Target
-from biotite_mufoldqa.reading.files import Location, PathLike, blame, find_files, read_bytes
+from biotite_mufoldqa.reading.files import (
+    Location,
+    PathLike,
+    blame,
+    find_files,
+    read_bytes,
+)
 from biotite_mufoldqa.reading.sequences import SequenceLike, one_sequence
 from biotite_mufoldqa.reading.structures import parse_structure
 from biotite_mufoldqa.templates.database import TemplateDatabase

@@ -17,7 +17,7 @@ from biotite_mufoldqa.templates.names import chain_name
 from biotite_mufoldqa.templates.statistics import SIGNIFICANT, align_locally, e_value_of
 from biotite_mufoldqa.templates.template import Template
 
-__all__ = ["TemplatesLike", "align_structure", "align_templates", "listed", "templates_for"]
+__all__ = ["TemplatesLike", "align_structure", "align_templates", "aligned_target", "listed", "templates_for"]
 
 TemplateLike = Template | AtomArray | PathLike
 TemplatesLike = TemplateLike | AtomArrayStack | Iterable[TemplateLike]
@@ -29,6 +29,12 @@ def listed(templates: TemplatesLike | None) -> list[TemplateLike]:
     if isinstance(templates, Template | AtomArray | str | os.PathLike):
         return [templates]
     return list(templates)  # type: ignore[arg-type]
+
+
+def aligned_target(items: list[TemplateLike]) -> str | None:
+    """The target in the templates' alignments; of several versions, the longest."""
+    targets = {item.target for item in items if isinstance(item, Template)}
+    return max(targets, key=lambda letters: (len(letters), letters), default=None)
 
 
 def align_templates(sequence: SequenceLike, structures: TemplatesLike) -> list[Template]:

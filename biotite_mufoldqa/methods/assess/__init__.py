@@ -1,0 +1,1 @@
+"""The recommended estimate. ``doc/assess.rst`` explains it on one page."""

@@ -1,0 +1,1 @@
+"""The scripts behind the package's data files. Run each as ``python -m scripts.NAME``."""

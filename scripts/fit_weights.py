@@ -1,0 +1,41 @@
+"""Fit the default weights of ``combined`` and ``contacts`` on the benchmark pools."""
+
+import numpy as np
+
+import biotite_mufoldqa as qa
+from benchmarks import data
+from biotite_mufoldqa._fitted import FOLDER
+from biotite_mufoldqa.evaluation.fitting import calibrate
+from biotite_mufoldqa.evaluation.weights import OWN_TERMS
+
+EVIDENCE = [("model",), ("model", "templates"), ("model", "pool"), ("model", "templates", "pool")]
+
+
+def judged_terms(benchmark):
+    """The terms and the truth of the models that have one."""
+    judged = ~np.isnan(benchmark.truth)
+    terms = qa.cost_terms(benchmark.pool, benchmark.templates)
+    return {name: values[judged] for name, values in terms.items()}, benchmark.truth[judged]
+
+
+def fit(targets, evidence=EVIDENCE[-1]):
+    names = [name for key in evidence for name in OWN_TERMS[key]]
+    tables = [{name: terms[name] for name in names} for terms, _ in targets]
+    return qa.fit_weights(tables, [truth for _, truth in targets])
+
+
+def fit_contacts(targets):
+    return calibrate(qa.Weights({"contacts": 1.0}), *zip(*targets))
+
+
+def main():
+    targets = [judged_terms(benchmark) for benchmark in data.benchmark_pools()]
+    fit_contacts(targets).write(FOLDER / "weights-contacts.json")
+    for evidence in EVIDENCE:
+        weights = fit(targets, evidence)
+        weights.write(FOLDER / f"weights-{'-'.join(evidence)}.json")
+        print(evidence, weights, weights.fit["value"])
+
+
+if __name__ == "__main__":
+    main()
