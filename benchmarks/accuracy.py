@@ -29,12 +29,19 @@ def judge_trials(trials, numbers):
         scores = trial.scores(numbers)
         low, high = interval(trial.evidence, scores, numbers["interval"]).T
         truth = trial.truth
-        rows.append(np.c_[abs(scores - truth), (low <= truth) & (truth <= high), high - low][trial.judged])
+        rows.append(
+            np.c_[abs(scores - truth), (low <= truth) & (truth <= high), high - low][
+                trial.judged
+            ]
+        )
     return 100 * np.concatenate(rows).mean(axis=0)
 
 
 def judge_local(trials, numbers):
-    predicted = [ca_error(t.case, t.evidence, t.scores(numbers), numbers["local"]) for t in trials]
+    predicted = [
+        ca_error(t.case, t.evidence, t.scores(numbers), numbers["local"])
+        for t in trials
+    ]
     pair = np.concatenate(predicted), np.concatenate([trial.errors for trial in trials])
     return qa.ase(*pair), qa.local_auc(*pair)
 
@@ -46,18 +53,24 @@ def main():
     training = [fit_assess.training_trials(pool) for pool in pools]
     scores, intervals, local = defaultdict(dict), defaultdict(list), defaultdict(list)
     for pool, (own_terms, truth) in zip(pools, terms):
-        others = [index for index, other in enumerate(pools) if other.target != pool.target]
+        others = [
+            index for index, other in enumerate(pools) if other.target != pool.target
+        ]
         numbers = fit_assess.fit([training[index] for index in others])
         other_terms = [terms[index] for index in others]
         judged = ~np.isnan(pool.truth)
         whole = fit_assess.trial_of(pool, pool.templates, resolved_only=False)
         resolved = fit_assess.trial_of(pool, pool.templates, resolved_only=True)
-        builtin = fit_assess.trial_of(pool, pool.found_by(("builtin",)), resolved_only=False)
+        builtin = fit_assess.trial_of(
+            pool, pool.found_by(("builtin",)), resolved_only=False
+        )
         for_all = {
             "assess": whole.scores(numbers),
             "assess, native's residues": resolved.scores(numbers),
             "assess, built-in search": builtin.scores(numbers),
-            "assess, no templates": fit_assess.trial_of(pool, None, False).scores(numbers),
+            "assess, no templates": fit_assess.trial_of(pool, None, False).scores(
+                numbers
+            ),
             "MUfoldQA_S": qa.mufoldqa_s(pool.pool, pool.templates).score,
             "MUfoldQA_C": qa.mufoldqa_c(pool.pool, pool.templates).score,
             "mean GDT-TS": qa.consensus(pool.pool).score,
@@ -72,30 +85,49 @@ def main():
         for name, values in for_judged.items():
             scores[name][pool.name] = values, truth
         for label, trial in (("", whole), (", native's residues", resolved)):
-            groups = {"whole pool": [trial], "five models": trial.draws(5, 100), "one model": trial.draws(1, 1000)}
+            groups = {
+                "whole pool": [trial],
+                "five models": trial.draws(5, 100),
+                "one model": trial.draws(1, 1000),
+            }
             for name, trials in groups.items():
                 intervals[name + label].append(judge_trials(trials, numbers))
                 if pool.native and not label:
                     local[f"assess, {name}"].append(judge_local(trials, numbers))
         if pool.native:
             pair = plain_deviation(whole.case), whole.errors
-            local["mean deviation from the others"].append((qa.ase(*pair), qa.local_auc(*pair)))
+            local["mean deviation from the others"].append(
+                (qa.ase(*pair), qa.local_auc(*pair))
+            )
     report(scores, intervals, local)
 
 
 def cell(estimate, metric, bounds=False):
-    scale, digits = (100, 1) if metric in ("ad", "loss") else (1, 3 if not bounds else 2)
-    value, low, high = (f"{scale * x:.{digits}f}" for x in (estimate.value, estimate.low, estimate.high))
+    scale, digits = (
+        (100, 1) if metric in ("ad", "loss") else (1, 3 if not bounds else 2)
+    )
+    value, low, high = (
+        f"{scale * x:.{digits}f}" for x in (estimate.value, estimate.low, estimate.high)
+    )
     return f"{value} ({low} to {high})" if bounds else value
 
 
 def report(scores, intervals, local):
     metrics = ["pearson", "spearman", "kendall", "weighted_tau", "ad", "loss"]
-    evaluations = {name: qa.evaluate(own, resamples=500 * (name == "assess")) for name, own in scores.items()}
+    evaluations = {
+        name: qa.evaluate(own, resamples=500 * (name == "assess"))
+        for name, own in scores.items()
+    }
     data.print_table(
         ["method", "Pearson", "Spearman", "Kendall", "weighted tau", "AD", "loss"],
         [
-            [name, *("n/a" if m == "ad" and "term" in name else cell(own.overall[m], m) for m in metrics)]
+            [
+                name,
+                *(
+                    "n/a" if m == "ad" and "term" in name else cell(own.overall[m], m)
+                    for m in metrics
+                ),
+            ]
             for name, own in evaluations.items()
         ],
     )
@@ -103,10 +135,21 @@ def report(scores, intervals, local):
     data.print_table(
         ["pool", "Pearson", "AD", "loss", "AD, native's residues", "AD alone"],
         [
-            [name, *(cell(row[m], m, True) for m in ("pearson", "ad", "loss")), f"{resolved:.1f}", f"{alone:.1f}"]
+            [
+                name,
+                *(cell(row[m], m, True) for m in ("pearson", "ad", "loss")),
+                f"{resolved:.1f}",
+                f"{alone:.1f}",
+            ]
             for (name, row), resolved, alone in zip(
                 [*own.targets.items(), ("mean", own.overall)],
-                *([*(r[0] for r in rows), np.mean(rows, axis=0)[0]] for rows in (intervals["whole pool, native's residues"], intervals["one model"])),
+                *(
+                    [*(r[0] for r in rows), np.mean(rows, axis=0)[0]]
+                    for rows in (
+                        intervals["whole pool, native's residues"],
+                        intervals["one model"],
+                    )
+                ),
             )
         ],
     )
@@ -116,12 +159,18 @@ def report(scores, intervals, local):
     )
     data.print_table(
         ["per-residue error from", "ASE", "AUC"],
-        [[name, *(f"{x:.{d}f}" for x, d in zip(np.mean(rows, axis=0), (1, 3)))] for name, rows in local.items()],
+        [
+            [name, *(f"{x:.{d}f}" for x, d in zip(np.mean(rows, axis=0), (1, 3)))]
+            for name, rows in local.items()
+        ],
     )
     data.print_table(
         ["Pearson's correlation with", "best model", "mean", "spread"],
         [
-            [name, *(f"{x:.2f}" for x in evaluations[name].robustness["pearson"].values())]
+            [
+                name,
+                *(f"{x:.2f}" for x in evaluations[name].robustness["pearson"].values()),
+            ]
             for name in ("assess", "MUfoldQA_S", "MUfoldQA_C", "mean GDT-TS")
         ],
     )

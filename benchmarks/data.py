@@ -25,7 +25,9 @@ from biotite_mufoldqa.templates.search import best_templates, run_searches
 
 DATA = Path(os.environ["MUFOLDQA_DATA"])
 SCRATCH = Path(
-    os.environ.get("MUFOLDQA_SCRATCH", Path(tempfile.gettempdir(), "mufoldqa-benchmarks"))
+    os.environ.get(
+        "MUFOLDQA_SCRATCH", Path(tempfile.gettempdir(), "mufoldqa-benchmarks")
+    )
 )
 PAPER = ("psiblast", "hhsearch")
 SEASON_START = {"CASP10": "2012-05-01", "CASP11": "2014-05-01"}
@@ -43,9 +45,14 @@ def search(name, sequence, searches=PAPER):
     """What find_templates chooses from, so that several filters need one search."""
     file = SCRATCH / f"{name}.{'.'.join(searches)}.json"
     if not file.exists():
-        results = run_searches(list(searches), [sequence], database(), None, os.cpu_count())
+        results = run_searches(
+            list(searches), [sequence], database(), None, os.cpu_count()
+        )
         stored = {
-            tool: [(h.name, h.e_value, astuple(h.query_segment), astuple(h.segment)) for h in hits]
+            tool: [
+                (h.name, h.e_value, astuple(h.query_segment), astuple(h.segment))
+                for h in hits
+            ]
             for tool, hits in results.items()
         }
         file.write_text(json.dumps(stored))
@@ -59,7 +66,9 @@ def search(name, sequence, searches=PAPER):
     }
 
 
-def templates(name, sequence, before=None, identity=None, searches=PAPER, count=TOP_COUNT):
+def templates(
+    name, sequence, before=None, identity=None, searches=PAPER, count=TOP_COUNT
+):
     filters = Filters.of(before, identity, ())
     return best_templates(search(name, sequence, searches), database(), filters, count)
 
@@ -98,7 +107,10 @@ class Benchmark:
     @functools.cached_property
     def truth(self):
         """NaN for the models that have no row."""
-        rows = {row["model"]: float(row["gdt_ts"]) for row in _rows(self.folder / "truth.tsv")}
+        rows = {
+            row["model"]: float(row["gdt_ts"])
+            for row in _rows(self.folder / "truth.tsv")
+        }
         return np.array([rows.get(name, np.nan) for name in self.pool.names])
 
     @functools.cached_property
@@ -127,7 +139,9 @@ def all_pools():
 
 def benchmark_pools():
     """The 17 pools on which methods are judged."""
-    return [p for p in all_pools() if p.kind != "domain" and p.source_of_truth != "none"]
+    return [
+        p for p in all_pools() if p.kind != "domain" and p.source_of_truth != "none"
+    ]
 
 
 @dataclass
@@ -154,7 +168,9 @@ def natives():
     for season in SEASON_START:
         folder = DATA / "natives" / season
         records = FastaFile.read(folder / "sequences.fasta")
-        sequences = {header.split()[0]: one_sequence(text) for header, text in records.items()}
+        sequences = {
+            header.split()[0]: one_sequence(text) for header, text in records.items()
+        }
         for path in sorted(folder.glob("*.pdb")):
             found.append(Native(path.stem, season, path, sequences[path.stem]))
     return found
@@ -164,7 +180,9 @@ def print_table(header, rows):
     """A table in the simple syntax of reStructuredText."""
     cells = [[str(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells)]
-    lines = ["  ".join(c.ljust(w) for c, w in zip(row, widths)).rstrip() for row in cells]
+    lines = [
+        "  ".join(c.ljust(w) for c, w in zip(row, widths)).rstrip() for row in cells
+    ]
     rule = "  ".join("=" * width for width in widths)
     print("\n".join([rule, lines[0], rule, *lines[1:], rule, ""]), flush=True)
 

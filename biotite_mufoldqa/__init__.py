@@ -52,7 +52,9 @@ _NAMES = {
     "templates.search": "find_templates",
     "templates.template": "Template",
 }
-_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
+_MODULE_OF = {
+    name: module for module, names in _NAMES.items() for name in names.split()
+}
 
 __all__ = sorted(_MODULE_OF)
 

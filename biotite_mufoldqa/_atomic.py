@@ -21,7 +21,9 @@ def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[PathLike]) -> None:
 
     if existing := identities(outputs):
         for shared in existing.keys() & identities(map(Path, inputs)).keys():
-            raise InputError(f"{existing[shared]}: is an input, and will not be overwritten")
+            raise InputError(
+                f"{existing[shared]}: is an input, and will not be overwritten"
+            )
 
 
 def make_folder(folder: PathLike) -> Path:
@@ -45,10 +47,16 @@ def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
             _probe(target.resolve())
 
 
-def write_whole(path: PathLike, content: str | bytes, inputs: Iterable[PathLike] = ()) -> None:
+def write_whole(
+    path: PathLike, content: str | bytes, inputs: Iterable[PathLike] = ()
+) -> None:
     """Replace a file in one step, so that a failure leaves the old one."""
     check_writable(path, inputs)
-    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+    data = (
+        content.encode(errors="surrogateescape")
+        if isinstance(content, str)
+        else content
+    )
     with blame(path):
         if _is_stream(Path(path)):
             Path(path).write_bytes(data)

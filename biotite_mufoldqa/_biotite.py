@@ -45,15 +45,24 @@ def gapped_alignment(
     sequences: list[ProteinSequence], rows: tuple[str, str], starts: tuple[int, int]
 ) -> Alignment:
     """The alignment that two gapped rows describe, from these 0-based positions on."""
-    filled = np.array([np.frombuffer(row.encode(), np.uint8) != ord("-") for row in rows])
-    trace = np.where(filled, np.cumsum(filled, axis=1) - 1 + np.array(starts)[:, None], -1)
+    filled = np.array(
+        [np.frombuffer(row.encode(), np.uint8) != ord("-") for row in rows]
+    )
+    trace = np.where(
+        filled, np.cumsum(filled, axis=1) - 1 + np.array(starts)[:, None], -1
+    )
     return Alignment(sequences, trace.T[filled.any(axis=0)].astype(np.int64))
 
 
 def transformation(motions: NDArray[np.float32]) -> Any:
     """biotite's transformation object for motions of shape (m, 3, 4)."""
-    rotation, translation = motions[..., :3].astype(float), motions[..., 3].astype(float)
+    rotation, translation = (
+        motions[..., :3].astype(float),
+        motions[..., 3].astype(float),
+    )
     module: Any = struc
     if hasattr(module, "RigidTransformation"):
         return module.RigidTransformation(rotation, translation)
-    return module.AffineTransformation(np.zeros_like(translation), rotation, translation)
+    return module.AffineTransformation(
+        np.zeros_like(translation), rotation, translation
+    )

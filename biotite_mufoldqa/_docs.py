@@ -88,6 +88,8 @@ def shared_parameters(function: Function) -> Function:
     for line in (function.__doc__ or "").splitlines():
         text = _TEXTS.get(line.strip())
         indent = line[: len(line) - len(line.lstrip())]
-        lines.append(line if text is None else textwrap.indent(text.lstrip("\n"), indent))
+        lines.append(
+            line if text is None else textwrap.indent(text.lstrip("\n"), indent)
+        )
     function.__doc__ = "\n".join(lines)
     return function

@@ -12,7 +12,14 @@ from typing import Any, TypeVar
 
 from biotite_mufoldqa.errors import InputError
 
-__all__ = ["ON_TERMINATION", "map_ahead", "process_pool", "run_threaded", "thread_count", "tracked"]
+__all__ = [
+    "ON_TERMINATION",
+    "map_ahead",
+    "process_pool",
+    "run_threaded",
+    "thread_count",
+    "tracked",
+]
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -75,7 +82,9 @@ def run_threaded(
 ) -> None:
     """Call a function that releases the GIL on consecutive blocks of `count` items."""
     block = max(block, 1)
-    blocks = [slice(start, min(start + block, count)) for start in range(0, count, block)]
+    blocks = [
+        slice(start, min(start + block, count)) for start in range(0, count, block)
+    ]
     workers = min(thread_count(threads), len(blocks))
     if workers <= 1:
         deque(tracked(map(function, blocks), label, progress, len(blocks)), maxlen=0)

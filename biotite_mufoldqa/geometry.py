@@ -57,7 +57,9 @@ def estimate_cb(coord: Coord, letters: str) -> Coord:
     incoming, outgoing = steps[..., :-1, :], steps[..., 1:, :]
     cosine = -np.einsum("...x,...x->...", incoming, outgoing)
     tangent, bisector = unit(incoming + outgoing), unit(incoming - outgoing)
-    blend = np.clip((cosine - _COSINES[0]) / (_COSINES[1] - _COSINES[0]), 0, 1)[..., None]
+    blend = np.clip((cosine - _COSINES[0]) / (_COSINES[1] - _COSINES[0]), 0, 1)[
+        ..., None
+    ]
     cb = coord.copy()
     axes = (tangent, bisector, np.cross(tangent, bisector))
     for axis, (helix, strand) in zip(axes, _CB_OFFSETS):
@@ -104,7 +106,9 @@ def count_neighbours(coord: Coord, radius: float, separation: int) -> NDArray[np
 
 
 @compiled
-def _list_pairs(first: Coord, second: Coord, limit: np.float32, pairs: NDArray[np.intp]) -> int:
+def _list_pairs(
+    first: Coord, second: Coord, limit: np.float32, pairs: NDArray[np.intp]
+) -> int:
     count = 0
     for i in range(len(first)):
         x, y, z = first[i, 0], first[i, 1], first[i, 2]
@@ -121,7 +125,11 @@ def _list_pairs(first: Coord, second: Coord, limit: np.float32, pairs: NDArray[n
 def near_pairs(first: Coord, second: Coord, radius: float) -> NDArray[np.intp]:
     """The indices (n, 2) of all points of `first` and `second` within `radius`."""
     # Not biotite's cell list, whose memory grows with the distance of a stray atom
-    arguments = np.ascontiguousarray(first), np.ascontiguousarray(second), np.float32(radius**2)
+    arguments = (
+        np.ascontiguousarray(first),
+        np.ascontiguousarray(second),
+        np.float32(radius**2),
+    )
     pairs = np.empty((16 * len(first), 2), np.intp)
     count = _list_pairs(*arguments, pairs)
     if count > len(pairs):
@@ -153,8 +161,12 @@ def secondary_structure(coord: Coord) -> NDArray[np.int8]:
         atoms.coord = coord[present]
         atoms.atom_name[:], atoms.res_name[:] = "CA", "ALA"
         # biotite finds breaks by the numbering
-        atoms.res_id = np.cumsum(np.append(1, 1 + (step_lengths(atoms.coord) > MAX_STEP)))
-        assigned = annotate_sse(atoms)
+        atoms.res_id = np.cumsum(
+            np.append(1, 1 + (step_lengths(atoms.coord) > MAX_STEP))
+        )
+        # Atoms on one line or point have no angles
+        with np.errstate(invalid="ignore", divide="ignore"):
+            assigned = annotate_sse(atoms)
         if assigned.dtype.kind == "U":
             # biotite 1.6 gives letters
             assigned = (assigned == "a") + 2 * (assigned == "b")

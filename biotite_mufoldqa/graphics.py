@@ -46,14 +46,20 @@ def _errors(result: Result) -> NDArray[np.float64]:
 
 def _label_rows(axes: "Axes", names: Sequence[str]) -> None:
     if len(names) <= _MAX_LABELS:
-        short = [name if len(name) <= 28 else f"{name[:10]}\u2026{name[-17:]}" for name in names]
+        short = [
+            name if len(name) <= 28 else f"{name[:10]}\u2026{name[-17:]}"
+            for name in names
+        ]
         size = "xx-small" if len(names) > 20 else "small"
         # Without this, a name with '$' would be parsed as a formula
         axes.set_yticks(range(len(names)), short, fontsize=size, parse_math=False)
 
 
 def plot_ca_error(
-    axes: "Axes", result: Result, index: int | None = None, true_error: ArrayLike | None = None
+    axes: "Axes",
+    result: Result,
+    index: int | None = None,
+    true_error: ArrayLike | None = None,
 ) -> None:
     """
     Plot a model's estimated error along the sequence.
@@ -90,7 +96,11 @@ def plot_error_map(axes: "Axes", result: Result) -> None:
     result : Assessment
         From :func:`~biotite_mufoldqa.assess`.
     """
-    errors, numbers, names = _errors(result)[result.ranking], result.residue_numbers, result.names
+    errors, numbers, names = (
+        _errors(result)[result.ranking],
+        result.residue_numbers,
+        result.names,
+    )
     image = axes.imshow(
         errors,
         ERROR_COLORS,
@@ -102,7 +112,9 @@ def plot_error_map(axes: "Axes", result: Result) -> None:
     )
     axes.set(xlabel="Residue", ylabel="Model, best first", facecolor="0.6")
     _label_rows(axes, [names[index] for index in result.ranking])
-    axes.figure.colorbar(image, ax=axes, extend="max", label="Estimated C\u03b1 error (\u00c5)")
+    axes.figure.colorbar(
+        image, ax=axes, extend="max", label="Estimated C\u03b1 error (\u00c5)"
+    )
 
 
 def plot_template_coverage(axes: "Axes", templates: Iterable[Template]) -> None:
@@ -134,7 +146,9 @@ def plot_template_coverage(axes: "Axes", templates: Iterable[Template]) -> None:
     axes.figure.colorbar(image, ax=axes, label="Identity (%)")
 
 
-def plot_similarity(axes: "Axes", matrix: ArrayLike, names: Sequence[str] | None = None) -> None:
+def plot_similarity(
+    axes: "Axes", matrix: ArrayLike, names: Sequence[str] | None = None
+) -> None:
     """
     Plot the similarity of all pairs of models, clustered by average linkage.
 
@@ -152,8 +166,12 @@ def plot_similarity(axes: "Axes", matrix: ArrayLike, names: Sequence[str] | None
     values = np.asarray(matrix, float)
     order = np.arange(len(values))
     if len(values) > 2:
-        order = leaves_list(linkage(1 - values[np.triu_indices(len(values), 1)], "average"))
-    image = axes.imshow(values[np.ix_(order, order)], vmin=0, vmax=1, interpolation="nearest")
+        order = leaves_list(
+            linkage(1 - values[np.triu_indices(len(values), 1)], "average")
+        )
+    image = axes.imshow(
+        values[np.ix_(order, order)], vmin=0, vmax=1, interpolation="nearest"
+    )
     axes.set(xlabel="Models, clustered", xticks=[], yticks=[])
     if names is not None:
         _label_rows(axes, [names[index] for index in order])
@@ -178,10 +196,14 @@ def plot_estimates(axes: "Axes", result: Result, truth: ArrayLike) -> None:
     if (interval := result.by_model("interval")) is not None:
         axes.vlines(true, *interval.T, color="0.85", zorder=1)
     axes.scatter(true, scores, s=14, zorder=2)
-    axes.set(xlabel="True GDT-TS", ylabel="Score", xlim=(0, 1), ylim=(0, 1), aspect="equal")
+    axes.set(
+        xlabel="True GDT-TS", ylabel="Score", xlim=(0, 1), ylim=(0, 1), aspect="equal"
+    )
 
 
-def plot_contact_map(axes: "Axes", constraints: Constraints, model: ModelsLike | None = None) -> None:
+def plot_contact_map(
+    axes: "Axes", constraints: Constraints, model: ModelsLike | None = None
+) -> None:
     """
     Plot contact constraints by weight, and a model's own contacts below the diagonal.
 
@@ -197,19 +219,37 @@ def plot_contact_map(axes: "Axes", constraints: Constraints, model: ModelsLike |
     length = len(constraints.target)
     size = max((250 / length) ** 2 * 2, 1)
     first, second = constraints.pairs.T + 1
-    points = axes.scatter(second, first, size, constraints.weight, marker="s", cmap="viridis_r", vmin=0, linewidths=0)
+    points = axes.scatter(
+        second,
+        first,
+        size,
+        constraints.weight,
+        marker="s",
+        cmap="viridis_r",
+        vmin=0,
+        linewidths=0,
+    )
     if model is not None:
         cb = chain_cb(as_pool(model, constraints.target).coord[0], constraints.target)
         first, second = contact_pairs(cb).T + 1
         axes.scatter(first, second, size, "0.3", marker="s", linewidths=0)
     axes.axline((0, 0), slope=1, color="0.8", linewidth=1)
     limits = (0.5, length + 0.5)
-    axes.set(xlabel="Target position", ylabel="Target position", xlim=limits, ylim=limits[::-1], aspect="equal")
+    axes.set(
+        xlabel="Target position",
+        ylabel="Target position",
+        xlim=limits,
+        ylim=limits[::-1],
+        aspect="equal",
+    )
     axes.figure.colorbar(points, ax=axes, label="Constraint weight")
 
 
 def plot_gdt_curve(
-    axes: "Axes", cutoffs: ArrayLike, shares: ArrayLike, names: Sequence[str] | None = None
+    axes: "Axes",
+    cutoffs: ArrayLike,
+    shares: ArrayLike,
+    names: Sequence[str] | None = None,
 ) -> None:
     """
     Plot CASP's GDT curve: the cutoff that a share of the residues needs. Low is good.
@@ -229,4 +269,9 @@ def plot_gdt_curve(
     if names is not None:
         for text in axes.legend(lines, names).get_texts():
             text.set_parse_math(False)
-    axes.set(xlabel="Residues within the cutoff (%)", ylabel="Cutoff (\u00c5)", xlim=(0, 100), ylim=(0, None))
+    axes.set(
+        xlabel="Residues within the cutoff (%)",
+        ylabel="Cutoff (\u00c5)",
+        xlim=(0, 100),
+        ylim=(0, None),
+    )

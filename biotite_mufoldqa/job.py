@@ -119,24 +119,32 @@ class Job:
         else:
             method = _WITH_TEMPLATES[self.method]
             if self.method == "combined":
-                method = partial(method, weights=weights, columns=self._columns(pool, weights))
+                method = partial(
+                    method, weights=weights, columns=self._columns(pool, weights)
+                )
             result = method(pool, templates, **common)
         return replace(result, options=result.options | self.settings())
 
-    def load(self, threads: int | None = None, progress: bool = False) -> tuple[Pool, list[Template]]:
+    def load(
+        self, threads: int | None = None, progress: bool = False
+    ) -> tuple[Pool, list[Template]]:
         """
         The models and the templates.
 
         :meta private:
         """
         aligned = None if self.hits is None else read_hits(self.hits).query
-        pool = as_pool(as_paths(self.models), self.sequence, self.chain, aligned, progress)
+        pool = as_pool(
+            as_paths(self.models), self.sequence, self.chain, aligned, progress
+        )
         select_residues(self.residues, pool.target.numbers)
         if self.method in _CONSENSUS:
             return pool, []
         return pool, self.find_templates(pool.target.letters, threads, progress)
 
-    def find_templates(self, sequence: str, threads: int | None, progress: bool) -> list[Template]:
+    def find_templates(
+        self, sequence: str, threads: int | None, progress: bool
+    ) -> list[Template]:
         """
         The templates from this job's source.
 
@@ -149,10 +157,22 @@ class Job:
             "exclude": self.exclude or (),
         }
         if self.database is not None:
-            options: dict[str, Any] = {"sequence_database": self.sequence_database, "msa": self.msa}
-            return find_templates(sequence, self.database, search=self.search, threads=threads, **options, **filters)
+            options: dict[str, Any] = {
+                "sequence_database": self.sequence_database,
+                "msa": self.msa,
+            }
+            return find_templates(
+                sequence,
+                self.database,
+                search=self.search,
+                threads=threads,
+                **options,
+                **filters,
+            )
         if self.hits is not None and self.structures is not None:
-            return read_templates(self.hits, self.structures, sequence=sequence, **filters)
+            return read_templates(
+                self.hits, self.structures, sequence=sequence, **filters
+            )
         if self.rcsb:
             from biotite_mufoldqa.templates.rcsb import fetch_templates
 
@@ -161,7 +181,11 @@ class Job:
             given = align_templates(sequence, as_paths(self.templates))
             admitted = rank_templates(given, None, **filters)
             if len(admitted) < len(given):
-                _logger.info("The filters dropped %d of %d templates", len(given) - len(admitted), len(given))
+                _logger.info(
+                    "The filters dropped %d of %d templates",
+                    len(given) - len(admitted),
+                    len(given),
+                )
             return admitted
         return []
 
@@ -180,7 +204,11 @@ class Job:
             return value if isinstance(value, bool | float) else str(value)
 
         values = {field: getattr(self, field.name) for field in fields(self)}
-        return {f.name: plain(value) for f, value in values.items() if value is not None and value != f.default}
+        return {
+            f.name: plain(value)
+            for f, value in values.items()
+            if value is not None and value != f.default
+        }
 
     def input_files(self) -> Iterator[Path]:
         """
@@ -197,24 +225,50 @@ class Job:
                 yield from (location.path for location in find_files(folder))
         paths = [*as_paths(self.models), *as_paths(self.templates or [])]
         yield from (location.path for location in find_files(paths))
-        for file in (self.sequence, self.trusted, self.weights, self.columns, self.hits, self.msa):
+        for file in (
+            self.sequence,
+            self.trusted,
+            self.weights,
+            self.columns,
+            self.hits,
+            self.msa,
+        ):
             if isinstance(file, str | Path):
                 yield Path(file)
 
     def _check(self) -> None:
         if self.method not in (*_WITH_TEMPLATES, *_CONSENSUS):
-            raise InputError(f"method must be one of {[*_WITH_TEMPLATES, *_CONSENSUS]}, not {self.method!r}")
-        sources = [self.database is not None, self.hits is not None, bool(self.templates), self.rcsb]
+            raise InputError(
+                f"method must be one of {[*_WITH_TEMPLATES, *_CONSENSUS]}, not {self.method!r}"
+            )
+        sources = [
+            self.database is not None,
+            self.hits is not None,
+            bool(self.templates),
+            self.rcsb,
+        ]
         searching = self.msa or self.sequence_database or self.search != "auto"
         rules = {
-            "give only one of --database, --templates, --hits and --rcsb": sum(sources) > 1,
-            "--hits and --structures go together": (self.hits is None) != (self.structures is None),
-            "--search, --msa and --sequence-database need --database": searching and self.database is None,
-            "--weights and --columns need --method combined": (self.weights or self.columns) and self.method != "combined",
-            "--columns needs --weights that use them": self.columns and not self.weights,
-            "--trusted and --method similarity go together": bool(self.trusted) != (self.method == "similarity"),
-            "--metric needs --method mean, median or similarity": self.metric != "gdt_ts" and self.method not in _CONSENSUS,
-            f"no templates: method {self.method!r} needs --templates, --database, --hits or --rcsb": self.method in ("s", "c", "contacts") and not any(sources),
+            "give only one of --database, --templates, --hits and --rcsb": sum(sources)
+            > 1,
+            "--hits and --structures go together": (self.hits is None)
+            != (self.structures is None),
+            "--search, --msa and --sequence-database need --database": searching
+            and self.database is None,
+            "--weights and --columns need --method combined": (
+                self.weights or self.columns
+            )
+            and self.method != "combined",
+            "--columns needs --weights that use them": self.columns
+            and not self.weights,
+            "--trusted and --method similarity go together": bool(self.trusted)
+            != (self.method == "similarity"),
+            "--metric needs --method mean, median or similarity": self.metric
+            != "gdt_ts"
+            and self.method not in _CONSENSUS,
+            f"no templates: method {self.method!r} needs --templates, --database, --hits or --rcsb": self.method
+            in ("s", "c", "contacts")
+            and not any(sources),
         }
         for message, broken in rules.items():
             if broken:
@@ -224,4 +278,6 @@ class Job:
         if self.columns is None or weights is None:
             return None
         table = read_table(self.columns)
-        return columns_for(table, pool.names, [key for key in weights.weights if key in table.columns])
+        return columns_for(
+            table, pool.names, [key for key in weights.weights if key in table.columns]
+        )

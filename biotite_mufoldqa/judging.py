@@ -63,7 +63,9 @@ def truth_from_native(
     whole = pair_up(native, pool, pool.target.letters)
     errors = true_errors(whole.models, whole.reference).astype(float)
     values = measure_paired(paired, "gdt_ts")
-    return Scores(native, None, pool.names, values, ca_error=errors if residues is None else None)
+    return Scores(
+        native, None, pool.names, values, ca_error=errors if residues is None else None
+    )
 
 
 def _truth_for(target: str | None, path: PathLike, truths: list[Scores]) -> Scores:
@@ -72,10 +74,14 @@ def _truth_for(target: str | None, path: PathLike, truths: list[Scores]) -> Scor
     for truth in truths:
         if truth.target == (target or Path(path).stem):
             return truth
-    raise InputError(f"{truths[0].path}: has no target {target or Path(path).stem!r}, for {path}")
+    raise InputError(
+        f"{truths[0].path}: has no target {target or Path(path).stem!r}, for {path}"
+    )
 
 
-def _shared_rows(scores: Scores, truth: Scores) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _shared_rows(
+    scores: Scores, truth: Scores
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rows of the models that have a value on both sides."""
     with blame(f"{scores.path} and {truth.path}"):
         rows = match_names(scores.names, truth.names)
@@ -94,7 +100,9 @@ def _shared_rows(scores: Scores, truth: Scores) -> tuple[NDArray[np.intp], NDArr
     return np.flatnonzero(known), rows[known]
 
 
-def join_scores(files: list[list[Scores]], truths: list[list[Scores]]) -> dict[str, Judged]:
+def join_scores(
+    files: list[list[Scores]], truths: list[list[Scores]]
+) -> dict[str, Judged]:
     """
     Pair the scores in each file with the truth that is given for it.
 
@@ -104,13 +112,21 @@ def join_scores(files: list[list[Scores]], truths: list[list[Scores]]) -> dict[s
     file_names = short_names([PurePath(own[0].path) for own in files])
     truth_names = short_names([PurePath(own[0].path) for own in truths])
     rows = []
-    for file_name, truth_name, file, candidates in zip(file_names, truth_names, files, truths):
+    for file_name, truth_name, file, candidates in zip(
+        file_names, truth_names, files, truths
+    ):
         for scores in file:
             truth = _truth_for(scores.target, scores.path, candidates)
             # One truth without targets is one target, whatever the files call it
-            target = truth.target or (scores.target if len(file) > 1 else None) or truth_name
+            target = (
+                truth.target or (scores.target if len(file) > 1 else None) or truth_name
+            )
             rows.append((file_name, target, scores, truth))
-    for methods in (["scores"] * len(rows), [r[2].author or r[0] for r in rows], [r[0] for r in rows]):
+    for methods in (
+        ["scores"] * len(rows),
+        [r[2].author or r[0] for r in rows],
+        [r[0] for r in rows],
+    ):
         if len({(method, row[1]) for method, row in zip(methods, rows)}) == len(rows):
             break
 
@@ -130,25 +146,43 @@ def join_scores(files: list[list[Scores]], truths: list[list[Scores]]) -> dict[s
 
 
 def join_terms(
-    path: PathLike, truth_path: PathLike | None, truth_column: str | None, more: PathLike | None
+    path: PathLike,
+    truth_path: PathLike | None,
+    truth_column: str | None,
+    more: PathLike | None,
 ) -> list[tuple[dict[str, Vector], Vector]]:
     """For each target in a table: its numeric columns and those of `more`, and the truth."""
     table = read_table(path)
     if truth_path is None and not (truth_column or table.find(TRUTH_COLUMNS)):
-        raise InputError(f"{path}: has no column gdt_ts; give the true values with --truth")
+        raise InputError(
+            f"{path}: has no column gdt_ts; give the true values with --truth"
+        )
     truths = read_truth(truth_path or path, truth_column)
     extras = {} if more is None else read_table(more).by_target()
     # The truth must never be one of the terms
-    reserved = {*MODEL_COLUMNS, *TRUTH_COLUMNS, "target", "gdt_ha", "tm_score", column_key(truth_column or "")}
+    reserved = {
+        *MODEL_COLUMNS,
+        *TRUTH_COLUMNS,
+        "target",
+        "gdt_ha",
+        "tm_score",
+        column_key(truth_column or ""),
+    }
 
     def columns(source: Table, names: list[str]) -> dict[str, Vector]:
-        keys = [key for key in source.columns if key not in reserved and source.is_numeric(key)]
+        keys = [
+            key
+            for key in source.columns
+            if key not in reserved and source.is_numeric(key)
+        ]
         return columns_for(source, names, keys)
 
     joined = []
     for target, own in table.by_target().items():
         truth = _truth_for(target, path, truths)
-        rows, other = _shared_rows(Scores(path, target, own.models, np.zeros(len(own.lines))), truth)
+        rows, other = _shared_rows(
+            Scores(path, target, own.models, np.zeros(len(own.lines))), truth
+        )
         names = [own.models[row] for row in rows]
         terms = columns(own, names)
         if more is not None:

@@ -51,7 +51,9 @@ class Trial:
 
     def subset(self, rows):
         pool = self.case.pool
-        pool = replace(pool, coord=pool.coord[rows], models=[pool.models[row] for row in rows])
+        pool = replace(
+            pool, coord=pool.coord[rows], models=[pool.models[row] for row in rows]
+        )
         errors = None if self.errors is None else self.errors[rows]
         return Trial(replace(self.case, pool=pool), self.truth[rows], errors)
 
@@ -60,7 +62,9 @@ class Trial:
         rng, rows = np.random.default_rng(size), np.flatnonzero(self.judged)
         if size == 1:
             return [self.subset([row]) for row in rng.permutation(rows)[:count]]
-        return [self.subset(rng.choice(rows, size, replace=False)) for _ in range(count)]
+        return [
+            self.subset(rng.choice(rows, size, replace=False)) for _ in range(count)
+        ]
 
 
 def trial_of(benchmark, templates, resolved_only):
@@ -88,14 +92,23 @@ def fit(pools):
         def cost(values):
             total = 0
             for trial in wholes:
-                scores, truth = predict(trial, values)[trial.judged], trial.truth[trial.judged]
-                total += np.hypot(scores - truth, 0.08).mean() - 0.2 * qa.pearson(scores, truth)
+                scores, truth = (
+                    predict(trial, values)[trial.judged],
+                    trial.truth[trial.judged],
+                )
+                total += np.hypot(scores - truth, 0.08).mean() - 0.2 * qa.pearson(
+                    scores, truth
+                )
             return total / len(wholes) + 3e-4 * np.sum((values - start) ** 2)
 
         return minimize(cost, start, method="L-BFGS-B", tol=1e-6).x
 
-    numbers = {"alone": fit_scores(lambda t, v: estimate_alone(t.evidence, v), [-0.5, 1])}
-    numbers["pool"] = fit_scores(lambda t, v: t.scores(numbers | {"pool": v}), [0.8, 0.1, 2])
+    numbers = {
+        "alone": fit_scores(lambda t, v: estimate_alone(t.evidence, v), [-0.5, 1])
+    }
+    numbers["pool"] = fit_scores(
+        lambda t, v: t.scores(numbers | {"pool": v}), [0.5, 0.1, 2]
+    )
     scored = [
         (trial, trial.scores(numbers), 1 / len(group))
         for groups in pools
@@ -118,7 +131,12 @@ def fit_interval(scored):
             total += weight * (high - low + 20 * missed).mean()
         return total
 
-    return minimize(cost, [0.08, 0.12, 0.25], method="Nelder-Mead", options={"xatol": 2e-3, "fatol": 1e-2}).x
+    return minimize(
+        cost,
+        [0.08, 0.12, 0.25],
+        method="Nelder-Mead",
+        options={"xatol": 2e-3, "fatol": 1e-2},
+    ).x
 
 
 def fit_local(scored):
@@ -131,7 +149,11 @@ def fit_local(scored):
             features.append(own.reshape(len(own), -1)[:, known])
             truths.append(s_score(trial.errors.ravel()[known]))
             weights.append(np.full(len(known), (2000 * weight / len(known)) ** 0.5))
-    features, truth, weights = np.hstack(features), np.hstack(truths), np.hstack(weights)
+    features, truth, weights = (
+        np.hstack(features),
+        np.hstack(truths),
+        np.hstack(weights),
+    )
     return least_squares(
         lambda values: weights * (logistic(values @ features) - truth),
         np.zeros(len(features)),
@@ -142,7 +164,9 @@ def fit_local(scored):
 
 def main():
     numbers = fit([training_trials(benchmark) for benchmark in data.benchmark_pools()])
-    lines = [f" {json.dumps(name)}: {json.dumps(values)}" for name, values in numbers.items()]
+    lines = [
+        f" {json.dumps(name)}: {json.dumps(values)}" for name, values in numbers.items()
+    ]
     (FOLDER / "assess.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     print(numbers)
 

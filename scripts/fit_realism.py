@@ -21,7 +21,9 @@ PSEUDOCOUNT = 20
 
 
 def log_odds(observed, expected):
-    return np.log((observed + PSEUDOCOUNT) / (expected + PSEUDOCOUNT)).astype(np.float16)
+    return np.log((observed + PSEUDOCOUNT) / (expected + PSEUDOCOUNT)).astype(
+        np.float16
+    )
 
 
 def main():

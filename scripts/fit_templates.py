@@ -27,10 +27,16 @@ def observations():
             continue
         # Without the date, more of the templates are close ones
         undated = data.templates(native.name, native.sequence, identity=0.9)
-        for template in [*native.templates(), *native.templates(("builtin",)), *undated]:
+        for template in [
+            *native.templates(),
+            *native.templates(("builtin",)),
+            *undated,
+        ]:
             pairs = np.isfinite(template.coord + native.coord)[:, 0].sum()
             if pairs >= 10:
-                gdt = compare(template.coord[None], native.coord[None]).over(pairs).item()
+                gdt = (
+                    compare(template.coord[None], native.coord[None]).over(pairs).item()
+                )
                 yield template.e_value, template.identity, pairs, gdt
 
 
@@ -46,7 +52,9 @@ def main():
         chance = norm.pdf(observed, logit(model.chance), abs(values[-2]))
         homologue = norm.pdf(observed, logit(model.homologue), abs(values[-1]))
         # The floor keeps outliers, such as swapped domains, from steering the fit
-        return -np.log((1 - model.related) * chance + model.related * homologue + 1e-3).mean()
+        return -np.log(
+            (1 - model.related) * chance + model.related * homologue + 1e-3
+        ).mean()
 
     numbers = named(minimize(cost, [-1, -1, -1.5, -1, 1, 2, 0.3, 0.6]).x.round(3))
     (FOLDER / "templates.json").write_text(json.dumps(numbers) + "\n")

@@ -8,14 +8,21 @@ from biotite_mufoldqa._fitted import FOLDER
 from biotite_mufoldqa.evaluation.fitting import calibrate
 from biotite_mufoldqa.evaluation.weights import OWN_TERMS
 
-EVIDENCE = [("model",), ("model", "templates"), ("model", "pool"), ("model", "templates", "pool")]
+EVIDENCE = [
+    ("model",),
+    ("model", "templates"),
+    ("model", "pool"),
+    ("model", "templates", "pool"),
+]
 
 
 def judged_terms(benchmark):
     """The terms and the truth of the models that have one."""
     judged = ~np.isnan(benchmark.truth)
     terms = qa.cost_terms(benchmark.pool, benchmark.templates)
-    return {name: values[judged] for name, values in terms.items()}, benchmark.truth[judged]
+    return {name: values[judged] for name, values in terms.items()}, benchmark.truth[
+        judged
+    ]
 
 
 def fit(targets, evidence=EVIDENCE[-1]):

@@ -56,7 +56,9 @@ def thread(donor, length, rng, shifts):
     source = np.interp(np.arange(length), pairs[:, 0], pairs[:, 1])
     for _ in range(shifts):
         start = rng.integers(length - 20)
-        source[start : start + rng.integers(12, 40)] += rng.choice([-3, -2, -1, 1, 2, 3])
+        source[start : start + rng.integers(12, 40)] += rng.choice(
+            [-3, -2, -1, 1, 2, 3]
+        )
     coord = backbone[source.round().clip(0, len(chain) - 1).astype(int)]
     return close_gaps(coord + rng.normal(0, 0.15, (length, 1, 3)))
 
@@ -89,7 +91,9 @@ def as_atoms(coord, letters):
     atoms.atom_name[:] = np.tile(BACKBONE, len(coord))
     atoms.element = atoms.atom_name.astype("U1")
     atoms.res_id = np.repeat(np.arange(1, len(coord) + 1), len(BACKBONE))
-    atoms.res_name = np.repeat([ProteinSequence.convert_letter_1to3(c) for c in letters], len(BACKBONE))
+    atoms.res_name = np.repeat(
+        [ProteinSequence.convert_letter_1to3(c) for c in letters], len(BACKBONE)
+    )
     atoms.chain_id[:] = "A"
     return atoms
 
@@ -111,10 +115,16 @@ def main():
             homologues.append(homologue)
     templates, donors = [], []
     for identity in TEMPLATE_IDENTITIES:
-        nearest = sorted(homologues, key=lambda homologue: abs(homologue.identity - identity))
+        nearest = sorted(
+            homologues, key=lambda homologue: abs(homologue.identity - identity)
+        )
         templates.append(next(unlike(nearest, templates)))
         name = templates[-1].name
-        write(FOLDER / "templates" / f"{name}.pdb.gz", templates[-1].structure, f"PDB ENTRY AND CHAIN {name}")
+        write(
+            FOLDER / "templates" / f"{name}.pdb.gz",
+            templates[-1].structure,
+            f"PDB ENTRY AND CHAIN {name}",
+        )
     # The filter sees the list as it grows, so the donors differ from each other too
     for donor in unlike(unlike(homologues, templates), donors):
         donors.append(donor)
@@ -127,7 +137,11 @@ def main():
         atoms = as_atoms(coord, letters)
         if number % 13 == 0:
             atoms = atoms[atoms.res_id <= rng.integers(150, 200)]
-        write(FOLDER / "models" / f"model_{number:02}.pdb.gz", atoms, f"GENERATED MODEL, MADE FROM {donor.name}")
+        write(
+            FOLDER / "models" / f"model_{number:02}.pdb.gz",
+            atoms,
+            f"GENERATED MODEL, MADE FROM {donor.name}",
+        )
     print(*templates, f"{len(donors)} donors", sep="\n")
 
 

@@ -61,14 +61,19 @@ class Network(nn.Module):
 
 
 def mmseqs(folder, *arguments):
-    subprocess.run(["mmseqs", *arguments, "-v", "1"], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        ["mmseqs", *arguments, "-v", "1"], cwd=folder, check=True, capture_output=True
+    )
 
 
 def relate(sequences):
     """Each chain's cluster and aligned homologues, and the chains to leave out."""
     held_out = [
         letters
-        for path in [*DATA.glob("pools/*/sequence.fasta"), *DATA.glob("natives/*/*.fasta")]
+        for path in [
+            *DATA.glob("pools/*/sequence.fasta"),
+            *DATA.glob("natives/*/*.fasta"),
+        ]
         for letters in sequence_candidates(path)
     ]
     natives = gather(sorted(DATA.glob("natives/*/*.pdb"))).structures
@@ -76,8 +81,20 @@ def relate(sequences):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for file, texts in (("library.fa", sequences), ("held.fa", held_out)):
-            (folder / file).write_text("".join(f">{i}\n{t}\n" for i, t in enumerate(texts)))
-        mmseqs(folder, "easy-cluster", "library.fa", "clusters", "tmp", "--min-seq-id", "0.25", "-c", "0.5")
+            (folder / file).write_text(
+                "".join(f">{i}\n{t}\n" for i, t in enumerate(texts))
+            )
+        mmseqs(
+            folder,
+            "easy-cluster",
+            "library.fa",
+            "clusters",
+            "tmp",
+            "--min-seq-id",
+            "0.25",
+            "-c",
+            "0.5",
+        )
         mmseqs(
             folder, "easy-search", "held.fa", "library.fa", "held.tsv", "tmp",
             "-s", "7.5", "--num-iterations", "3", "-e", "0.01", "--max-seqs", "2000",
@@ -88,15 +105,23 @@ def relate(sequences):
         )  # fmt: skip
 
         def table(file):
-            return [line.split("\t") for line in (folder / file).read_text().splitlines()]
+            return [
+                line.split("\t") for line in (folder / file).read_text().splitlines()
+            ]
 
-        clusters = {int(member): int(head) for head, member in table("clusters_cluster.tsv")}
+        clusters = {
+            int(member): int(head) for head, member in table("clusters_cluster.tsv")
+        }
         similar = {int(row[1]) for row in table("held.tsv")}
         homologues = defaultdict(list)
         for query, target, start, own, other in table("all.tsv"):
             if query != target:
-                row = "-" * (int(start) - 1) + "".join(b for a, b in zip(own, other) if a != "-")
-                homologues[int(query)].append(row.ljust(len(sequences[int(query)]), "-"))
+                row = "-" * (int(start) - 1) + "".join(
+                    b for a, b in zip(own, other) if a != "-"
+                )
+                homologues[int(query)].append(
+                    row.ljust(len(sequences[int(query)]), "-")
+                )
     return clusters, homologues, {clusters[index] for index in similar}
 
 
@@ -116,7 +141,9 @@ def batches(examples):
 
 def losses(model, features, labels):
     heads = model(features)
-    return torch.stack([nn.functional.cross_entropy(h, c) for h, c in zip(heads, labels.T)])
+    return torch.stack(
+        [nn.functional.cross_entropy(h, c) for h, c in zip(heads, labels.T)]
+    )
 
 
 def main():
@@ -145,8 +172,12 @@ def main():
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.3)
     for epoch in range(EPOCHS):
         # Large families count by the root of their size
-        drawn = [i for g in training for i in rng.choice(g, round(len(g) ** 0.5), False)]
-        steps = list(batches([example(i, rng.random() < 0.6) for i in rng.permutation(drawn)]))
+        drawn = [
+            i for g in training for i in rng.choice(g, round(len(g) ** 0.5), False)
+        ]
+        steps = list(
+            batches([example(i, rng.random() < 0.6) for i in rng.permutation(drawn)])
+        )
         model.train()
         for step, batch in enumerate(steps):
             done = (epoch + step / len(steps)) / EPOCHS
@@ -157,9 +188,15 @@ def main():
         model.eval()
         with torch.no_grad():
             for with_profile in (False, True):
-                held = batches([example(group[0], with_profile) for group in validation])
-                mean = torch.stack([losses(model, *batch) for batch in held]).mean(dim=0)
-                print(f"epoch {epoch}, profile {with_profile}: {mean.numpy()}", flush=True)
+                held = batches(
+                    [example(group[0], with_profile) for group in validation]
+                )
+                mean = torch.stack([losses(model, *batch) for batch in held]).mean(
+                    dim=0
+                )
+                print(
+                    f"epoch {epoch}, profile {with_profile}: {mean.numpy()}", flush=True
+                )
 
     # Transposed to (tap, input, output)
     weights = {name: value.numpy().T for name, value in model.state_dict().items()}
@@ -171,7 +208,10 @@ def main():
         weights[f"background.{name}"] = counts / counts.sum(axis=1, keepdims=True)
     np.savez_compressed(
         Path(network.__file__).with_name("network.npz"),
-        **{name: np.ascontiguousarray(value, np.float16) for name, value in weights.items()},
+        **{
+            name: np.ascontiguousarray(value, np.float16)
+            for name, value in weights.items()
+        },
     )
 
 

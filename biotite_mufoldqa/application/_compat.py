@@ -22,7 +22,9 @@ else:
     class App(LocalApp):
         def run(self) -> None:
             # The inherited start() would run the program without arguments
-            raise TypeError("Call a method such as search(), and result() on its future")
+            raise TypeError(
+                "Call a method such as search(), and result() on its future"
+            )
 
     class Future(Generic[Value]):
         """The part of biotite 2.0's future that callers need."""

@@ -38,7 +38,13 @@ def parse_blast(text: str, query: str | None = None) -> Hits:
         ]
     except InputError:
         raise
-    except (ElementTree.ParseError, LookupError, TypeError, ValueError, AttributeError) as error:
+    except (
+        ElementTree.ParseError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+    ) as error:
         raise InputError(f"a damaged or truncated BLAST report ({error})") from error
     return make_hits(records, length, query)
 
@@ -55,7 +61,9 @@ def _xml_searches(text: str) -> Iterator[Search]:
     root = ElementTree.fromstring(text.lstrip())
     for element in root.iter():
         # The two formats differ in a namespace, and in prefixes such as 'Hsp_'
-        element.tag = re.sub(r"^(\{.*\}|[A-Za-z]+_)", "", element.tag).lower().replace("-", "_")
+        element.tag = (
+            re.sub(r"^(\{.*\}|[A-Za-z]+_)", "", element.tag).lower().replace("-", "_")
+        )
 
     def fields(element: ElementTree.Element) -> dict[str, Any]:
         return {child.tag: child.text for child in element}
@@ -83,7 +91,12 @@ def _xml_searches(text: str) -> Iterator[Search]:
 def _names(descriptions: list[dict[str, Any]]) -> list[str]:
     # A database made without -parse_seqids has the name as the first word of the title
     names = [
-        item["title"].split()[0] if re.match(r"gnl\|BL_ORD_ID|Subject_\d", item["id"]) else item["id"]
+        item["title"].split()[0]
+        if re.match(r"gnl\|BL_ORD_ID|Subject_\d", item["id"])
+        else item["id"]
         for item in descriptions
     ]
-    return [re.sub(r".*pdb\|(\w+)\|(\w+)$", r"\1_\2", name) for name in [names[0], *names[1:]]]
+    return [
+        re.sub(r".*pdb\|(\w+)\|(\w+)$", r"\1_\2", name)
+        for name in [names[0], *names[1:]]
+    ]

@@ -8,8 +8,12 @@ from biotite_mufoldqa.errors import InputError
 __all__ = ["parse_hhr", "searched_count"]
 
 _BLOCK = re.compile(r"^No \d+ *$", re.MULTILINE)
-_ROW = re.compile(r"([QT]) (\S.*?) +(\d{1,9}) ([A-Za-z.*-]+) +(\d{1,9}) \((\d{1,9})\) *")
-_SCORES = re.compile(r"^Probab=\S+ +E-value=(\S+) .*?Aligned_c\w+=(\d{1,9})", re.MULTILINE)
+_ROW = re.compile(
+    r"([QT]) (\S.*?) +(\d{1,9}) ([A-Za-z.*-]+) +(\d{1,9}) \((\d{1,9})\) *"
+)
+_SCORES = re.compile(
+    r"^Probab=\S+ +E-value=(\S+) .*?Aligned_c\w+=(\d{1,9})", re.MULTILINE
+)
 _ANNOTATIONS = ("Consensus", "ss_", "sa_", "aa_")
 
 
@@ -28,7 +32,9 @@ def parse_hhr(text: str, query: str | None = None) -> Hits:
     listed = len(re.findall(r"^ {0,5}\d+ \S", table, re.MULTILINE))
     # The options -b and -B may ask for fewer alignments than the table lists
     limits = [int(n) for n in re.findall(r" -[bB] (\d{1,9})", preamble)]
-    if not has_table or (len(blocks) < listed and not 0 < min(limits, default=0) <= len(blocks)):
+    if not has_table or (
+        len(blocks) < listed and not 0 < min(limits, default=0) <= len(blocks)
+    ):
         raise InputError(f"truncated: lists {listed} hits, but aligns {len(blocks)}")
     records = []
     for number, block in enumerate(blocks, 1):
@@ -60,7 +66,9 @@ def _record(block: str, length: int) -> tuple[list[str], float, Segment, Segment
                 rows[found[1]].append(found)
     own, other = _segment(rows["Q"], length), _segment(rows["T"], 0)
     pairs = sum(a != "-" and b != "-" for a, b in zip(own.row, other.row))
-    if len(own.row) != len(other.row) or (pairs != int(scores[2]) and int(scores[2]) > 1):
+    if len(own.row) != len(other.row) or (
+        pairs != int(scores[2]) and int(scores[2]) > 1
+    ):
         raise InputError(f"it aligns {pairs} columns, not the stated {scores[2]}")
     return [name[1]], float(scores[1]), own, other
 
@@ -68,7 +76,9 @@ def _record(block: str, length: int) -> tuple[list[str], float, Segment, Segment
 def _segment(rows: list[re.Match[str]], length: int) -> Segment:
     if not rows:
         return Segment("", 0, length)
-    segment = Segment.parsed("".join(row[4] for row in rows), int(rows[0][3]), int(rows[0][6]))
+    segment = Segment.parsed(
+        "".join(row[4] for row in rows), int(rows[0][3]), int(rows[0][6])
+    )
     if segment.stop != int(rows[-1][5]):
         raise InputError("its residue numbers do not fit its rows")
     return segment

@@ -29,5 +29,7 @@ def read_hits(path: PathLike) -> Hits:
         if text.lstrip().startswith(("<", "{")):
             return parse_blast(text)
         if "Match_columns" not in text[:5000]:
-            raise InputError("neither an .hhr file nor BLAST's XML or JSON (-outfmt 5 or 15)")
+            raise InputError(
+                "neither an .hhr file nor BLAST's XML or JSON (-outfmt 5 or 15)"
+            )
         return parse_hhr(text)

@@ -71,7 +71,8 @@ class Hit:
     def identities(self) -> int:
         """The number of columns with the same amino acid."""
         return sum(
-            a == b and a not in "X-" for a, b in zip(self.query_segment.row, self.segment.row)
+            a == b and a not in "X-"
+            for a, b in zip(self.query_segment.row, self.segment.row)
         )
 
     @property
@@ -83,7 +84,9 @@ class Hit:
     def alignment(self) -> Alignment:
         """Of query and hit, at their true positions. Unaligned parts of the hit are X."""
         own = self.segment
-        return self.alignment_to(("X" * own.start + own.letters).ljust(own.length, "X"), own.start)
+        return self.alignment_to(
+            ("X" * own.start + own.letters).ljust(own.length, "X"), own.start
+        )
 
     def alignment_to(self, letters: str, start: int) -> Alignment:
         """
@@ -136,7 +139,10 @@ class Hits(list[Hit]):
         rows : list of str
             Each with one letter or gap per query position; the query is first.
         """
-        return [self.query, *(hit.msa_row for hit in self if hit.e_value <= max_e_value)]
+        return [
+            self.query,
+            *(hit.msa_row for hit in self if hit.e_value <= max_e_value),
+        ]
 
 
 def make_hits(
@@ -146,7 +152,9 @@ def make_hits(
 ) -> Hits:
     """Hits from their names, E-value, and the query's and their own segment."""
     if not 0 < length <= MAX_RESIDUES:
-        raise InputError(f"the query has {length} residues; the limit is {MAX_RESIDUES}")
+        raise InputError(
+            f"the query has {length} residues; the limit is {MAX_RESIDUES}"
+        )
     # A hit can have a good E-value and an empty alignment
     records = [record for record in records if record[2].letters and record[3].letters]
     for _, e_value, own, other in records:
@@ -160,5 +168,7 @@ def make_hits(
                 if letter != "X":
                     known[position] = letter
         query = "".join(known)
-    hits = [Hit(n[0], e, tuple(n[1:]), query, own, other) for n, e, own, other in records]
+    hits = [
+        Hit(n[0], e, tuple(n[1:]), query, own, other) for n, e, own, other in records
+    ]
     return Hits(hits, query)

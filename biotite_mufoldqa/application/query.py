@@ -21,7 +21,9 @@ def query_rows(query: Query) -> list[str]:
 
 
 def fasta_text(
-    rows: Sequence[str], name: str = "query", annotations: Mapping[str, str] | None = None
+    rows: Sequence[str],
+    name: str = "query",
+    annotations: Mapping[str, str] | None = None,
 ) -> str:
     """The rows as FASTA, after A3M's annotations such as ``ss_pred``."""
     records = [*(annotations or {}).items(), (name, rows[0])]

@@ -19,7 +19,14 @@ from biotite_mufoldqa.application._compat import App, Future
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.reading.files import PathLike
 
-__all__ = ["MissingProgramError", "ProgramError", "Run", "Tool", "database_prefix", "tool_threads"]
+__all__ = [
+    "MissingProgramError",
+    "ProgramError",
+    "Run",
+    "Tool",
+    "database_prefix",
+    "tool_threads",
+]
 
 Value = TypeVar("Value")
 
@@ -110,7 +117,9 @@ class Run(Future[Value]):
             self._cancelled = True
             self._release()
             if isinstance(error, subprocess.TimeoutExpired):
-                raise TimeoutError(f"{self._name} was ended after {timeout} s") from None
+                raise TimeoutError(
+                    f"{self._name} was ended after {timeout} s"
+                ) from None
             raise
 
     def _wait_unless_stopped(self, timeout: float | None) -> None:
@@ -186,7 +195,9 @@ class Tool(App):
 def tool_threads(workers: int) -> Iterator[Executor]:
     """Threads whose programs are ended when the block is left early."""
     stop = threading.Event()
-    executor = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_thread, "stop", stop))
+    executor = ThreadPoolExecutor(
+        workers, initializer=setattr, initargs=(_thread, "stop", stop)
+    )
     try:
         yield executor
     finally:
@@ -212,8 +223,14 @@ def database_prefix(database: PathLike, markers: Sequence[str], kind: str) -> Pa
         found = prefixes(list(path.glob("*"))) or prefixes(list(path.glob("[!.]*/*")))
     else:
         siblings = prefixes(list(path.parent.glob("*"))) if path.exists() else []
-        found = [prefix for prefix in siblings if path.name.startswith(prefix.name)][-1:]
+        found = [prefix for prefix in siblings if path.name.startswith(prefix.name)][
+            -1:
+        ]
     if len(found) != 1:
-        count = f"{len(found)} {kind} databases; name one" if found else f"no {kind} database"
+        count = (
+            f"{len(found)} {kind} databases; name one"
+            if found
+            else f"no {kind} database"
+        )
         raise InputError(f"{os.fspath(database)}: found {count}")
     return found[0]

@@ -63,20 +63,35 @@ def _absolute(key: str, value: Any, base: Path) -> Any:
         return [base / path for path in as_paths(value)]
     if key in _PATH_FIELDS and isinstance(value, str | Path):
         # These two may also be a sequence itself, and a name in BLASTDB
-        literal = key in ("sequence", "sequence_database") and re.fullmatch(r"\w+", str(value))
+        literal = key in ("sequence", "sequence_database") and re.fullmatch(
+            r"\w+", str(value)
+        )
         return value if literal and not os.path.exists(base / value) else base / value  # noqa: PTH110
     return value
 
 
 def _folder_rows(folder: Path) -> Iterator[dict[str, Any]]:
     for target in sorted(folder.iterdir()):
-        if not target.is_dir() or target.name.startswith(".") or (target / RESULTS_MARKER).exists():
+        if (
+            not target.is_dir()
+            or target.name.startswith(".")
+            or (target / RESULTS_MARKER).exists()
+        ):
             continue
         models = target / "models"
-        row: dict[str, Any] = {"name": target.name, "models": [models if models.is_dir() else target]}
-        fastas = [file for file in target.iterdir() if file.suffix.lower() in _FASTA_SUFFIXES]
+        row: dict[str, Any] = {
+            "name": target.name,
+            "models": [models if models.is_dir() else target],
+        }
+        fastas = [
+            file for file in target.iterdir() if file.suffix.lower() in _FASTA_SUFFIXES
+        ]
         if len(fastas) > 1:
-            warnings.warn(f"{target}: has several FASTA files, so none is used", InputWarning, stacklevel=3)
+            warnings.warn(
+                f"{target}: has several FASTA files, so none is used",
+                InputWarning,
+                stacklevel=3,
+            )
         elif fastas:
             row["sequence"] = fastas[0]
         if (target / "templates").is_dir():
@@ -90,7 +105,9 @@ def _manifest_rows(manifest: Path) -> Iterator[dict[str, Any]]:
     if unknown := table.columns.keys() - known:
         raise InputError(f"{manifest}: unknown column {min(unknown)!r}")
     for index, line in enumerate(table.lines):
-        row: dict[str, Any] = {k: cells[index] for k, cells in table.columns.items() if cells[index]}
+        row: dict[str, Any] = {
+            k: cells[index] for k, cells in table.columns.items() if cells[index]
+        }
         if not {"target", "models"} <= row.keys():
             raise InputError(f"{manifest}: line {line} lacks its target or its models")
         row["name"] = row.pop("target")
@@ -100,4 +117,6 @@ def _manifest_rows(manifest: Path) -> Iterator[dict[str, Any]]:
             row["max_identity"] = float(table.numbers("max_identity")[index])
         if row.pop("rcsb", "").lower() in ("yes", "true", "1"):
             row["rcsb"] = True
-        yield {key: _absolute(key, value, manifest.parent) for key, value in row.items()}
+        yield {
+            key: _absolute(key, value, manifest.parent) for key, value in row.items()
+        }

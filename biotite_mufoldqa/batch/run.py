@@ -101,7 +101,10 @@ def score_batch(
     inputs = {job.name: _input_files(job) for job in listed}
     refuse_inputs(
         (folder / f"{name}.{suffix}" for name in inputs for suffix in ("tsv", "json")),
-        [*chain.from_iterable(inputs.values()), *([jobs] if isinstance(jobs, str | os.PathLike) else [])],
+        [
+            *chain.from_iterable(inputs.values()),
+            *([jobs] if isinstance(jobs, str | os.PathLike) else []),
+        ],
     )
     write_whole(make_folder(folder) / RESULTS_MARKER, "")
 
@@ -112,7 +115,11 @@ def score_batch(
             outcomes[job.name] = earlier
         else:
             pending.append((job, stamp))
-    finished = _run_on(executor, pending) if executor else _run_locally(pending, thread_count(workers))
+    finished = (
+        _run_on(executor, pending)
+        if executor
+        else _run_locally(pending, thread_count(workers))
+    )
     for (job, _), texts in tracked(finished, "Targets", progress, len(pending)):
         if isinstance(texts, str):
             outcomes[job.name] = BatchOutcome(job.name, "failed", {}, [texts])

@@ -62,7 +62,11 @@ def _messages_on_stderr() -> Iterator[None]:
 def _termination_as_interrupt() -> Iterator[None]:
     """Clean up after a scheduler's SIGTERM or a lost terminal, as after Ctrl-C."""
     previous: dict[int, Any] = {}
-    for number in (signal.SIGTERM,) if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP):
+    for number in (
+        (signal.SIGTERM,)
+        if sys.platform == "win32"
+        else (signal.SIGTERM, signal.SIGHUP)
+    ):
         # Under nohup, the signal is ignored and must stay so
         if signal.getsignal(number) == signal.SIG_DFL:
             previous[number] = signal.signal(number, signal.default_int_handler)

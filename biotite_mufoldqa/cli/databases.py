@@ -1,6 +1,5 @@
 """The commands for templates. Each returns the inputs that it left out."""
 
-
 import biotite_mufoldqa as qa
 from biotite_mufoldqa.batch.run import dask_executor
 from biotite_mufoldqa.cli.console import on_terminal, say
@@ -19,10 +18,19 @@ def search(options: Options) -> list[str]:
     write = open_output(options.output, job.input_files())
     sequence = one_sequence(options.sequence)
     templates = job.find_templates(sequence, options.threads, on_terminal())
-    counts = qa.template_coverage(templates).tolist() if templates else [0] * len(sequence)
-    say(f"{len(templates)} templates cover {sum(map(bool, counts))} of {len(counts)} positions")
+    counts = (
+        qa.template_coverage(templates).tolist() if templates else [0] * len(sequence)
+    )
+    say(
+        f"{len(templates)} templates cover {sum(map(bool, counts))} of {len(counts)} positions"
+    )
     if options.coverage:
-        write(tsv_text(["position", "residue", "templates"], zip(range(1, len(counts) + 1), sequence, counts)))
+        write(
+            tsv_text(
+                ["position", "residue", "templates"],
+                zip(range(1, len(counts) + 1), sequence, counts),
+            )
+        )
     else:
         ranked = qa.rank_templates(templates, None)
         write(tsv_text(TEMPLATE_COLUMNS, (template_row(t).values() for t in ranked)))

@@ -29,20 +29,33 @@ def fit(options: Options) -> list[str]:
         for target in join_terms(table, truth, options.truth_column, more)
     ]
     terms, qualities = zip(*targets)
-    weights = qa.fit_weights(terms, qualities, objective=options.objective, alpha=options.alpha)
-    say(f"{options.objective} {weights.fit['value']} on the {len(targets)} fitted target(s); judge the weights on others")
+    weights = qa.fit_weights(
+        terms, qualities, objective=options.objective, alpha=options.alpha
+    )
+    say(
+        f"{options.objective} {weights.fit['value']} on the {len(targets)} fitted target(s); judge the weights on others"
+    )
     write(weights.to_json())
     return []
 
 
 def evaluate(options: Options) -> list[str]:
-    if bool(options.truth) == bool(options.native) or bool(options.native) != bool(options.models):
+    if bool(options.truth) == bool(options.native) or bool(options.native) != bool(
+        options.models
+    ):
         raise InputError("give either --truth, or --native with --models")
-    structures = qa.Job([*(options.native or []), *(options.models or [])], sequence=options.sequence)
-    write = open_output(options.output, [*options.scores, *(options.truth or []), *structures.input_files()])
+    structures = qa.Job(
+        [*(options.native or []), *(options.models or [])], sequence=options.sequence
+    )
+    write = open_output(
+        options.output,
+        [*options.scores, *(options.truth or []), *structures.input_files()],
+    )
     files = [read_scores(path, options.column) for path in options.scores]
     evaluations = {
-        method: qa.evaluate(own.targets, own.errors, alpha=options.alpha, resamples=options.resamples)
+        method: qa.evaluate(
+            own.targets, own.errors, alpha=options.alpha, resamples=options.resamples
+        )
         for method, own in join_scores(files, _truths(options)).items()
     }
     if options.robustness:
@@ -59,7 +72,10 @@ def evaluate(options: Options) -> list[str]:
         rows = [
             [method, target, metric, *astuple(estimate)]
             for method, evaluation in evaluations.items()
-            for target, estimates in [*evaluation.targets.items(), ("overall", evaluation.overall)]
+            for target, estimates in [
+                *evaluation.targets.items(),
+                ("overall", evaluation.overall),
+            ]
             for metric, estimate in estimates.items()
         ]
     write(tsv_text(header, rows))
@@ -73,9 +89,15 @@ def _truths(options: Options) -> list[list[Scores]]:
         return one_each(tables, count, "--truth")
     groups = [options.models]
     if len(options.native) > 1:
-        groups = [[path] for path in one_each(options.models, len(options.native), "--models")]
+        groups = [
+            [path] for path in one_each(options.models, len(options.native), "--models")
+        ]
     truths = [
-        [truth_from_native(native, models, options.sequence, options.chain, options.residues)]
+        [
+            truth_from_native(
+                native, models, options.sequence, options.chain, options.residues
+            )
+        ]
         for native, models in zip(options.native, groups)
     ]
     return one_each(truths, count, "--native")

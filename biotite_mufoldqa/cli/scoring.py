@@ -20,7 +20,9 @@ __all__ = ["batch", "example", "gdt", "score", "terms"]
 def score(options: Options) -> list[str]:
     job = qa.Job(**job_fields(options))
     _check_outputs(options)
-    writes_files = options.output or options.report or options.annotate or options.copy_best
+    writes_files = (
+        options.output or options.report or options.annotate or options.copy_best
+    )
     inputs = list(job.input_files()) if writes_files else []
     write = open_output(options.output, inputs)
     if options.report:
@@ -32,13 +34,27 @@ def score(options: Options) -> list[str]:
     result = job.run(options.threads, on_terminal())
     _describe(result)
     if options.format == "casp":
-        write(format_casp_qa(result, options.target_id, options.author, options.stage, options.qmode))
+        write(
+            format_casp_qa(
+                result, options.target_id, options.author, options.stage, options.qmode
+            )
+        )
     else:
-        write((format_tsv if options.format == "tsv" else format_json)(result, options.per_residue))
+        write(
+            (format_tsv if options.format == "tsv" else format_json)(
+                result, options.per_residue
+            )
+        )
     if options.copy_best:
         qa.copy_best(result, options.copy_best, options.top or 1, protect=inputs)
     if options.annotate:
-        qa.write_models(result, options.annotate, options.annotate_format, top=options.top, protect=inputs)
+        qa.write_models(
+            result,
+            options.annotate,
+            options.annotate_format,
+            top=options.top,
+            protect=inputs,
+        )
     if options.report:
         qa.write_report(result, options.report)
     return result.pool.skipped
@@ -46,12 +62,18 @@ def score(options: Options) -> list[str]:
 
 def _check_outputs(options: Options) -> None:
     if options.method != "auto" and (options.annotate or options.qmode == 2):
-        raise InputError("--annotate and --qmode 2 need the per-residue errors of --method auto")
+        raise InputError(
+            "--annotate and --qmode 2 need the per-residue errors of --method auto"
+        )
     if options.per_residue and options.method not in ("auto", "s", "c", "contacts"):
         raise InputError(f"--method {options.method} has no per-residue values")
     if options.top and not (options.annotate or options.copy_best):
         raise InputError("--top needs --copy-best or --annotate")
-    if options.output and options.report and Path(options.output).resolve() == Path(options.report).resolve():
+    if (
+        options.output
+        and options.report
+        and Path(options.output).resolve() == Path(options.report).resolve()
+    ):
         raise InputError("--output and --report name the same file")
 
 
@@ -74,7 +96,9 @@ def gdt(options: Options) -> list[str]:
         on_terminal(),
     )
     metrics = ["gdt_ts", "gdt_ha", "tm_score"] if options.all_metrics else ["gdt_ts"]
-    columns = [measure_paired(paired, name, options.threads, on_terminal()) for name in metrics]
+    columns = [
+        measure_paired(paired, name, options.threads, on_terminal()) for name in metrics
+    ]
     say(f"over the reference's {paired.length} residues")
     rows = sorted(zip(paired.pool.names, *columns), key=lambda row: (-row[1], row[0]))
     write(tsv_text(["model", *metrics], rows))
@@ -85,7 +109,13 @@ def terms(options: Options) -> list[str]:
     job = qa.Job(**job_fields(options))
     write = open_output(options.output, job.input_files())
     pool, templates = job.load(options.threads, on_terminal())
-    costs = qa.cost_terms(pool, templates, residues=options.residues, threads=options.threads, progress=on_terminal())
+    costs = qa.cost_terms(
+        pool,
+        templates,
+        residues=options.residues,
+        threads=options.threads,
+        progress=on_terminal(),
+    )
     write(tsv_text(["model", *costs], zip(pool.names, *costs.values())))
     return pool.skipped
 
@@ -94,10 +124,20 @@ def batch(options: Options) -> list[str]:
     from biotite_mufoldqa.batch.run import dask_executor
 
     jobs = qa.read_jobs(options.targets, **job_fields(options))
-    refuse_inputs((Path(options.output, f"{job.name}.tsv") for job in jobs), [options.targets])
+    refuse_inputs(
+        (Path(options.output, f"{job.name}.tsv") for job in jobs), [options.targets]
+    )
     with dask_executor(options.scheduler) as executor:
-        outcomes = qa.score_batch(jobs, options.output, executor=executor, workers=options.workers, progress=on_terminal())
-    messages = [f"{outcome.name}: {text}" for outcome in outcomes for text in outcome.messages]
+        outcomes = qa.score_batch(
+            jobs,
+            options.output,
+            executor=executor,
+            workers=options.workers,
+            progress=on_terminal(),
+        )
+    messages = [
+        f"{outcome.name}: {text}" for outcome in outcomes for text in outcome.messages
+    ]
     if all(outcome.status == "failed" for outcome in outcomes):
         raise InputError(f"every target failed; {messages[0]}")
     for message in messages:
@@ -116,12 +156,24 @@ def example(options: Options) -> list[str]:
         if Path(options.copy).exists():
             raise InputError(f"{options.copy}: already exists")
         ignore = shutil.ignore_patterns("*.py", "__pycache__")
-        shutil.copytree(files.native.parent, options.copy, ignore=ignore, copy_function=shutil.copyfile)
-    say("generated models of bovine trypsin, scored against six homologues from the PDB")
-    result = qa.Job([files.models], sequence=files.sequence, templates=[*files.templates]).run()
+        shutil.copytree(
+            files.native.parent,
+            options.copy,
+            ignore=ignore,
+            copy_function=shutil.copyfile,
+        )
+    say(
+        "generated models of bovine trypsin, scored against six homologues from the PDB"
+    )
+    result = qa.Job(
+        [files.models], sequence=files.sequence, templates=[*files.templates]
+    ).run()
     _describe(result)
     truth = qa.gdt_ts(files.native, result.pool)
-    rows = [row | {"true_gdt_ts": truth[i]} for row, i in zip(model_rows(result), result.ranking)]
+    rows = [
+        row | {"true_gdt_ts": truth[i]}
+        for row, i in zip(model_rows(result), result.ranking)
+    ]
     emit(tsv_text(list(rows[0]), (row.values() for row in rows)))
     say(
         f"against the crystal structure: Pearson {qa.pearson(result.score, truth):.2f}, mean "

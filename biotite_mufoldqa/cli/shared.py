@@ -17,10 +17,16 @@ Options = argparse.Namespace
 
 def job_fields(options: Options) -> dict[str, Any]:
     """The options that are fields of a job."""
-    return {f.name: getattr(options, f.name) for f in fields(Job) if hasattr(options, f.name)}
+    return {
+        f.name: getattr(options, f.name)
+        for f in fields(Job)
+        if hasattr(options, f.name)
+    }
 
 
-def open_output(path: PathLike | None, inputs: Iterable[PathLike | None]) -> Callable[[str], None]:
+def open_output(
+    path: PathLike | None, inputs: Iterable[PathLike | None]
+) -> Callable[[str], None]:
     """The function that takes a command's data. A bad path is refused before any work."""
     if path is None or path == "-":
         return emit

@@ -76,7 +76,9 @@ def fit_weights(
 
     def goodness(weights: Vector) -> float:
         pairs = zip(tables, truths)
-        return float(np.mean([correlation(-table @ (weights * scales), t) for table, t in pairs]))
+        return float(
+            np.mean([correlation(-table @ (weights * scales), t) for table, t in pairs])
+        )
 
     own = {name for group in OWN_TERMS.values() for name in group}
     for index, unit in enumerate(np.eye(len(names))):
@@ -115,13 +117,17 @@ def _tables(
     return names, tables, [np.asarray(truth, float) for truth in qualities]
 
 
-def _search(goodness: Objective, usable: NDArray[np.intp], size: int, min_gain: float) -> Vector:
+def _search(
+    goodness: Objective, usable: NDArray[np.intp], size: int, min_gain: float
+) -> Vector:
     if not len(usable):
         raise InputError("every term is constant, so none can rank the models")
     units = np.eye(size)
     best: Vector = max(units[usable], key=goodness)
     for _ in usable[1:]:
-        trials = [best + w * units[i] for i in usable if best[i] == 0 for w in _NEW_WEIGHTS]
+        trials = [
+            best + w * units[i] for i in usable if best[i] == 0 for w in _NEW_WEIGHTS
+        ]
         trial = max(trials, key=goodness, default=best)
         for index in np.tile(np.flatnonzero(trial), 2):
             changed = [trial * np.where(units[index], factor, 1) for factor in _FACTORS]
@@ -138,7 +144,10 @@ def calibrate(
     """Fit the logistic curve from cost to true value. Each target counts equally."""
     from scipy.optimize import least_squares
 
-    costs, truth = np.concatenate([weights.cost(own) for own in terms]), np.concatenate(truths)
+    costs, truth = (
+        np.concatenate([weights.cost(own) for own in terms]),
+        np.concatenate(truths),
+    )
     shares = np.concatenate([np.full(len(own), len(own) ** -0.5) for own in truths])
     centre, spread = costs.mean(), costs.std() or 1.0
     fitted = least_squares(

@@ -23,17 +23,25 @@ __all__ = [
 Values = NDArray[np.float64]
 
 
-def checked_pair(scores: ArrayLike, qualities: ArrayLike, least: int = 2) -> tuple[Values, Values]:
+def checked_pair(
+    scores: ArrayLike, qualities: ArrayLike, least: int = 2
+) -> tuple[Values, Values]:
     """Two equally long vectors of finite numbers."""
-    first, second = np.atleast_1d(np.asarray(scores, float), np.asarray(qualities, float))
+    first, second = np.atleast_1d(
+        np.asarray(scores, float), np.asarray(qualities, float)
+    )
     if first.ndim != 1 or first.shape != second.shape:
         raise InputError(
             f"scores of shape {first.shape} do not match true values of shape {second.shape}"
         )
     if len(first) < least:
-        raise InputError(f"this metric needs at least {least} model(s), not {len(first)}")
+        raise InputError(
+            f"this metric needs at least {least} model(s), not {len(first)}"
+        )
     if not (np.isfinite(first).all() and np.isfinite(second).all()):
-        raise InputError("scores and true values must be finite; drop the models with NaN")
+        raise InputError(
+            "scores and true values must be finite; drop the models with NaN"
+        )
     return first, second
 
 
@@ -95,13 +103,17 @@ def kendall_tau(scores: ArrayLike, qualities: ArrayLike) -> float:
     """
     pair = checked_pair(scores, qualities)
     count = len(pair[0])
-    untied = [1 - (n * (n - 1)).sum() / (count * (count - 1)) for _, n in map(_groups, pair)]
+    untied = [
+        1 - (n * (n - 1)).sum() / (count * (count - 1)) for _, n in map(_groups, pair)
+    ]
     if min(untied) == 0:
         return 0.0
     return float(weighted_kendall_tau(*pair) / np.sqrt(untied[0] * untied[1]))
 
 
-def weighted_kendall_tau(scores: ArrayLike, qualities: ArrayLike, alpha: float = 0.0) -> float:
+def weighted_kendall_tau(
+    scores: ArrayLike, qualities: ArrayLike, alpha: float = 0.0
+) -> float:
     """
     Calculate Kendall's tau with more weight on the best-scored models.
 
@@ -145,7 +157,12 @@ def weighted_kendall_tau(scores: ArrayLike, qualities: ArrayLike, alpha: float =
     _balance_with_earlier(levels, starts, np.zeros(count + 1, np.int64), balances)
     # The same from the other end, with both orders reversed
     reverse = np.zeros_like(balances)
-    _balance_with_earlier(count - 1 - levels[::-1], count - starts[::-1], np.zeros(count + 1, np.int64), reverse)
+    _balance_with_earlier(
+        count - 1 - levels[::-1],
+        count - starts[::-1],
+        np.zeros(count + 1, np.int64),
+        reverse,
+    )
     return float(weights @ (balances + reverse[::-1]) / ((count - 1) * by_rank.sum()))
 
 
@@ -205,7 +222,7 @@ def loss(scores: ArrayLike, qualities: ArrayLike) -> float:
     0.4
     """
     first, second = checked_pair(scores, qualities, least=1)
-    return float(second.max() - second[first == first.max()].mean())
+    return float((second.max() - second[first == first.max()]).mean())
 
 
 def s_score(distances: NDArray[np.floating]) -> NDArray[np.floating]:

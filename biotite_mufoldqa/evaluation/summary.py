@@ -53,7 +53,9 @@ class Evaluation:
     robustness: dict[str, dict[str, float]]
 
     def __repr__(self) -> str:
-        values = ", ".join(f"{name} {item.value:.3f}" for name, item in self.overall.items())
+        values = ", ".join(
+            f"{name} {item.value:.3f}" for name, item in self.overall.items()
+        )
         return f"<Evaluation of {len(self.targets)} targets: {values}>"
 
 
@@ -102,11 +104,18 @@ def evaluate(
     True
     """
     if not targets or resamples < 0:
-        raise InputError("give at least one target, and no negative number of resamples")
+        raise InputError(
+            "give at least one target, and no negative number of resamples"
+        )
     rng = np.random.default_rng(seed)
-    functions = correlations(alpha) | {"ad": metrics.mean_absolute_difference, "loss": metrics.loss}
+    functions = correlations(alpha) | {
+        "ad": metrics.mean_absolute_difference,
+        "loss": metrics.loss,
+    }
 
-    def estimate(function: Callable[..., float], *arrays: NDArray[np.float64]) -> Estimate:
+    def estimate(
+        function: Callable[..., float], *arrays: NDArray[np.float64]
+    ) -> Estimate:
         value, count = float(function(*arrays)), len(arrays[0])
         draws = (rng.integers(count, size=count) for _ in range(resamples))
         values = [function(*(array[draw] for array in arrays)) for draw in draws]
@@ -116,22 +125,32 @@ def evaluate(
     for name, pair in targets.items():
         with blame(name):
             scores, truth = metrics.checked_pair(*pair)
-            rows[name] = {key: estimate(f, scores, truth) for key, f in functions.items()}
+            rows[name] = {
+                key: estimate(f, scores, truth) for key, f in functions.items()
+            }
             if errors and name in errors:
-                predicted, true = (np.atleast_2d(np.asarray(a, float)) for a in errors[name])
+                predicted, true = (
+                    np.atleast_2d(np.asarray(a, float)) for a in errors[name]
+                )
                 rows[name]["ase"] = estimate(metrics.ase, predicted, true)
                 rows[name]["auc"] = estimate(metrics.local_auc, predicted, true)
         attributes.append([truth.max(), truth.mean(), truth.std()])
 
     keys = dict.fromkeys(key for row in rows.values() for key in row)
-    columns = {k: np.array([row[k].value for row in rows.values() if k in row]) for k in keys}
+    columns = {
+        k: np.array([row[k].value for row in rows.values() if k in row]) for k in keys
+    }
     overall = {key: estimate(np.mean, values) for key, values in columns.items()}
     robustness = {
         key: {
             label: metrics.pearson(columns[key], attribute)
-            for label, attribute in zip(("best", "mean", "spread"), np.transpose(attributes))
+            for label, attribute in zip(
+                ("best", "mean", "spread"), np.transpose(attributes)
+            )
         }
         for key in functions
         if len(rows) >= 3
     }
-    return Evaluation(rows, overall if len(rows) > 1 else next(iter(rows.values())), robustness)
+    return Evaluation(
+        rows, overall if len(rows) > 1 else next(iter(rows.values())), robustness
+    )

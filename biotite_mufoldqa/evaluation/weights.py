@@ -17,7 +17,13 @@ __all__ = ["OWN_TERMS", "Weights", "logistic"]
 
 # The costs that this package computes, by what they need beside the model
 OWN_TERMS = {
-    "model": ("secondary_structure", "burial", "hydrogen_bonds", "clashes", "chain_breaks"),
+    "model": (
+        "secondary_structure",
+        "burial",
+        "hydrogen_bonds",
+        "clashes",
+        "chain_breaks",
+    ),
     "templates": ("contacts", "mufoldqa_s"),
     "pool": ("consensus",),
 }
@@ -56,7 +62,9 @@ class Weights:
         numbers = [*self.weights.values(), self.slope, abs(self.intercept)]
         valid = all(0 <= number < math.inf for number in numbers)
         if not (valid and self.slope > 0 and any(self.weights.values())):
-            raise InputError("weights must be finite, not negative and not all 0, and the slope above 0")
+            raise InputError(
+                "weights must be finite, not negative and not all 0, and the slope above 0"
+            )
 
     def cost(self, terms: Mapping[str, ArrayLike]) -> NDArray[np.float64]:
         """
@@ -75,11 +83,15 @@ class Weights:
         total: Any = 0.0
         for name, weight in self.weights.items():
             if name not in terms:
-                raise InputError(f"the weights need the term {name!r}, which was not given")
+                raise InputError(
+                    f"the weights need the term {name!r}, which was not given"
+                )
             values = np.asarray(terms[name], float)
             if not np.isfinite(values).all():
                 raise InputError(f"the term {name!r} is not finite for every model")
-            total = total + (-weight if name in self.higher_is_better else weight) * values
+            total = (
+                total + (-weight if name in self.higher_is_better else weight) * values
+            )
         return np.asarray(total)
 
     def score(self, terms: Mapping[str, ArrayLike]) -> NDArray[np.float64]:
@@ -155,7 +167,10 @@ class Weights:
                         f"release reads version {_VERSION}; upgrade biotite-mufoldqa"
                     )
                 return Weights(
-                    {name: float(weight) for name, weight in content["weights"].items()},
+                    {
+                        name: float(weight)
+                        for name, weight in content["weights"].items()
+                    },
                     tuple(content["higher_is_better"]),
                     float(content["calibration"]["intercept"]),
                     float(content["calibration"]["slope"]),
@@ -164,4 +179,6 @@ class Weights:
             except InputError:
                 raise
             except (ValueError, LookupError, TypeError, AttributeError) as error:
-                raise InputError(f"not a weights file, or a damaged one ({error})") from error
+                raise InputError(
+                    f"not a weights file, or a damaged one ({error})"
+                ) from error

@@ -45,4 +45,9 @@ def example_files() -> ExampleFiles:
     """
     folder = Path(__file__).parent
     templates = sorted((folder / "templates").glob("*.pdb.gz"))
-    return ExampleFiles(folder / "sequence.fasta", folder / "native.pdb.gz", folder / "models", templates)
+    return ExampleFiles(
+        folder / "sequence.fasta",
+        folder / "native.pdb.gz",
+        folder / "models",
+        templates,
+    )

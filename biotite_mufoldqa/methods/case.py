@@ -62,7 +62,9 @@ class Case:
     def cb(self) -> NDArray[np.float32]:
         """For the whole target, and from the trace, so that all models are treated alike."""
         blocks = np.array_split(self.pool.coord, 1 + self.pool.coord.size // 1_000_000)
-        return np.concatenate([estimate_cb(block, self.pool.target.letters) for block in blocks])
+        return np.concatenate(
+            [estimate_cb(block, self.pool.target.letters) for block in blocks]
+        )
 
     @cached_property
     def prediction(self) -> ResiduePrediction:
@@ -90,7 +92,9 @@ class Case:
         if np.isnan(self.template_coord).all():
             raise InputError("no template covers any of the selected residues")
 
-    def fields(self, method: str, score: NDArray[np.float64], **options: Any) -> dict[str, Any]:
+    def fields(
+        self, method: str, score: NDArray[np.float64], **options: Any
+    ) -> dict[str, Any]:
         """What every `Result` has."""
         return {
             "method": method,
@@ -120,10 +124,14 @@ def prepare(
 
 def prediction_for(letters: str, templates: list[Template]) -> ResiduePrediction:
     """The network's prediction, with the significant templates as its profile."""
-    return predict(letters, sorted({t.row for t in templates if t.e_value <= SIGNIFICANT}))
+    return predict(
+        letters, sorted({t.row for t in templates if t.e_value <= SIGNIFICANT})
+    )
 
 
-def best_first(scores: NDArray[np.float64], coord: NDArray[np.float32]) -> NDArray[np.intp]:
+def best_first(
+    scores: NDArray[np.float64], coord: NDArray[np.float32]
+) -> NDArray[np.intp]:
     """Model indices by falling score. Coordinates break ties, not the input's order."""
     fingerprints = np.nansum(coord, axis=1, dtype=np.float64)
     return np.lexsort((*fingerprints.T, -scores.round(10)))

@@ -65,15 +65,26 @@ def combined_score(
     evidence = available_evidence(case)
     if not isinstance(weights, Weights):
         weights = Weights.read(weights or FOLDER / f"weights-{'-'.join(evidence)}.json")
-    given = {name: np.atleast_1d(np.asarray(values, float)) for name, values in (columns or {}).items()}
+    given = {
+        name: np.atleast_1d(np.asarray(values, float))
+        for name, values in (columns or {}).items()
+    }
     for name, values in given.items():
         if values.shape != (len(case.pool),):
-            raise InputError(f"the column {name!r} must have one value for each of {len(case.pool)} models")
+            raise InputError(
+                f"the column {name!r} must have one value for each of {len(case.pool)} models"
+            )
     needed = [name for name in weights.weights if name not in given]
     for name in needed:
         source = next((key for key, names in OWN_TERMS.items() if name in names), None)
         if source not in evidence:
-            lacking = {"templates": "templates", "pool": "several models", None: "a column of that name"}[source]
-            raise InputError(f"the weights use the term {name!r}, which needs {lacking}")
+            lacking = {
+                "templates": "templates",
+                "pool": "several models",
+                None: "a column of that name",
+            }[source]
+            raise InputError(
+                f"the weights use the term {name!r}, which needs {lacking}"
+            )
     score = weights.score(compute_terms(case, needed) | given)
     return Result(**case.fields("combined", score, term_weights=weights.weights))

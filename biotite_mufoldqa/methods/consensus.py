@@ -72,7 +72,9 @@ def consensus(
     case = prepare(models, None, sequence, chain, residues, threads, progress)
     weights = _trust_weights(trust, case.pool.names)
     score = peer_similarity(case, statistic, metric, weights)
-    options = {"metric": metric} | ({} if trust is None else {"trust": weights.tolist()})
+    options = {"metric": metric} | (
+        {} if trust is None else {"trust": weights.tolist()}
+    )
     return Result(**case.fields(f"{statistic}_consensus", score, **options))
 
 
@@ -117,14 +119,20 @@ def similarity_to(
     """
     case = prepare(models, None, sequence, chain, residues, threads, progress)
     reference = pair_up(trusted, case.pool, case.pool.target.letters).reference
-    comparison = case.compare(case.select(reference), Measure.named(metric, case.length))
+    comparison = case.compare(
+        case.select(reference), Measure.named(metric, case.length)
+    )
     score = comparison.over(case.length)[:, 0].clip(0, 1)
     return Result(**case.fields("similarity_to", score, metric=metric))
 
 
-def peer_similarity(case: Case, statistic: str, metric: str, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+def peer_similarity(
+    case: Case, statistic: str, metric: str, weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """The weighted mean or median of each model's similarity to the others."""
-    totals = all_pairs(case.coord, Measure.named(metric, case.length), case.threads, case.progress).total
+    totals = all_pairs(
+        case.coord, Measure.named(metric, case.length), case.threads, case.progress
+    ).total
     score = np.empty(len(totals))
     for start in range(0, len(totals), _ROWS_PER_BLOCK):
         rows = np.arange(start, min(start + _ROWS_PER_BLOCK, len(totals)))
@@ -134,12 +142,16 @@ def peer_similarity(case: Case, statistic: str, metric: str, weights: NDArray[np
     return score.clip(0, 1)
 
 
-def _weighted_mean(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+def _weighted_mean(
+    values: NDArray[np.float64], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
     average: NDArray[np.float64] = (values * weights).sum(axis=1) / weights.sum(axis=1)
     return average
 
 
-def _weighted_median(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+def _weighted_median(
+    values: NDArray[np.float64], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
     order = np.argsort(values, axis=1)
     values = np.take_along_axis(values, order, axis=1)
     shares = np.cumsum(np.take_along_axis(weights, order, axis=1), axis=1)
@@ -157,7 +169,9 @@ def _trust_weights(
     if len(names) < 2:
         raise InputError("consensus needs at least two models")
     if isinstance(trust, Mapping):
-        keys = [(name, without_suffix(name), name.rpartition("_TS")[0]) for name in names]
+        keys = [
+            (name, without_suffix(name), name.rpartition("_TS")[0]) for name in names
+        ]
         if unused := set(trust).difference(*keys):
             raise InputError(f"trust: no model or server is named {min(unused)!r}")
         trust = [next((trust[key] for key in own if key in trust), 1.0) for own in keys]

@@ -26,7 +26,9 @@ _ALPHA, _BETA = 200, 50
 _MIN_CONFIDENCE, _PRIOR_DOUBT = 0.002, 0.5
 
 
-def constraint_cost(distance: ArrayLike, desired: ArrayLike, weight: ArrayLike = 1.0) -> Any:
+def constraint_cost(
+    distance: ArrayLike, desired: ArrayLike, weight: ArrayLike = 1.0
+) -> Any:
     """
     Calculate the cost of a distance under a contact constraint.
 
@@ -62,7 +64,11 @@ def constraint_cost(distance: ArrayLike, desired: ArrayLike, weight: ArrayLike =
     excess = np.asarray(distance) / desired - 1
     # fmin turns NaN into the cap, at which the cost has reached its limit
     s = np.fmin(np.maximum(excess / 0.3, excess / -0.2), 1e17)
-    return (_ALPHA * s * s + (1 - _ALPHA) * s - 1) / (_BETA * s * s + (_ALPHA - 1) * s + 1) * weight
+    return (
+        (_ALPHA * s * s + (1 - _ALPHA) * s - 1)
+        / (_BETA * s * s + (_ALPHA - 1) * s + 1)
+        * weight
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,13 +97,20 @@ class Constraints:
         return len(self.pairs)
 
     def __getitem__(self, index: NDArray[Any] | slice) -> "Constraints":
-        return replace(self, pairs=self.pairs[index], distance=self.distance[index], weight=self.weight[index])
+        return replace(
+            self,
+            pairs=self.pairs[index],
+            distance=self.distance[index],
+            weight=self.weight[index],
+        )
 
     def __repr__(self) -> str:
         return f"<{len(self)} constraints on {len(self.target)} residues, total weight {self.weight.sum():.1f}>"
 
 
-def contact_constraints(templates: TemplatesLike, sequence: SequenceLike | None = None) -> Constraints:
+def contact_constraints(
+    templates: TemplatesLike, sequence: SequenceLike | None = None
+) -> Constraints:
     """
     Collect the pairs of target positions that are in contact in any template.
 
@@ -145,4 +158,6 @@ def contact_constraints(templates: TemplatesLike, sequence: SequenceLike | None 
     present = np.isfinite(cb[..., 0])
     votes = confidence @ (present[:, pairs[:, 0]] & present[:, pairs[:, 1]])
     weight = support / (votes + _PRIOR_DOUBT)
-    return Constraints(letters, pairs, desired.clip(0.1).astype(np.float32), weight.astype(np.float32))
+    return Constraints(
+        letters, pairs, desired.clip(0.1).astype(np.float32), weight.astype(np.float32)
+    )

@@ -119,7 +119,9 @@ def constraints_of(case: Case, thin: bool) -> Constraints:
 
 def relative_cost(case: Case, constraints: Constraints) -> NDArray[np.float64]:
     """The cost per unit of weight, from -1 to 4; 0 without constraints."""
-    totals = np.concatenate([block.sum(axis=1, dtype=float) for block in _costs(case, constraints)])
+    totals = np.concatenate(
+        [block.sum(axis=1, dtype=float) for block in _costs(case, constraints)]
+    )
     return totals / (float(constraints.weight.sum()) or 1)
 
 

@@ -70,14 +70,25 @@ def mufoldqa_c(
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
     others = case
     if references is not None:
-        others = replace(case, pool=as_pool(references, case.pool.target.letters, chain, progress=progress))
-    if len(others.pool) == 1 and len(case.pool) == 1 and np.array_equal(others.coord, case.coord, equal_nan=True):
+        others = replace(
+            case,
+            pool=as_pool(
+                references, case.pool.target.letters, chain, progress=progress
+            ),
+        )
+    if (
+        len(others.pool) == 1
+        and len(case.pool) == 1
+        and np.array_equal(others.coord, case.coord, equal_nan=True)
+    ):
         raise InputError(
             "MUfoldQA_C needs more than one model, or references other than the model; "
             "MUfoldQA_S scores a lone model"
         )
     similarity = template_scores(case)
-    local = consensus_scores(case, others, similarity if others is case else template_scores(others))
+    local = consensus_scores(
+        case, others, similarity if others is case else template_scores(others)
+    )
     if len(others.pool) < _ADVISED_REFERENCES:
         warnings.warn(
             f"MUfoldQA_C has only {len(others.pool)} references; under "
@@ -96,6 +107,10 @@ def consensus_scores(
     top = best_first(reference_scores.mean(axis=1), references.coord)[:MAX_REFERENCES]
     weights = reference_scores[top] * references.present[top]
     weights[:, weights.sum(axis=0) == 0] = 1
-    gdt = case.compare(top if references is case else references.coord[top]).over(case.length)
-    local: NDArray[np.float64] = np.einsum("mr,rl->ml", gdt, weights / weights.sum(axis=0))
+    gdt = case.compare(top if references is case else references.coord[top]).over(
+        case.length
+    )
+    local: NDArray[np.float64] = np.einsum(
+        "mr,rl->ml", gdt, weights / weights.sum(axis=0)
+    )
     return local

@@ -15,7 +15,13 @@ from biotite_mufoldqa.reading.residues import letter_codes
 from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.templates.plain import TemplatesLike
 
-__all__ = ["TemplateResult", "local_scores", "mufoldqa_s", "template_scores", "template_weights"]
+__all__ = [
+    "TemplateResult",
+    "local_scores",
+    "mufoldqa_s",
+    "template_scores",
+    "template_weights",
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +43,10 @@ class TemplateResult(Result):
 
     @staticmethod
     def of(
-        case: Case, method: str, local: NDArray[np.float64], similarity: NDArray[np.float64]
+        case: Case,
+        method: str,
+        local: NDArray[np.float64],
+        similarity: NDArray[np.float64],
     ) -> "TemplateResult":
         """
         The result for these local scores and S_k.
@@ -94,7 +103,9 @@ def mufoldqa_s(
     """
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
     similarity = template_scores(case)
-    return TemplateResult.of(case, "mufoldqa_s", local_scores(case, similarity), similarity)
+    return TemplateResult.of(
+        case, "mufoldqa_s", local_scores(case, similarity), similarity
+    )
 
 
 def template_scores(case: Case) -> NDArray[np.float64]:

@@ -109,7 +109,9 @@ class Result:
         :meta private:
         """
         if count is not None and count < 1:
-            raise InputError(f"the number of top models must be at least 1, not {count}")
+            raise InputError(
+                f"the number of top models must be at least 1, not {count}"
+            )
         return [int(index) for index in self.ranking[:count]]
 
     def by_model(self, name: str) -> NDArray[Any] | None:
@@ -128,7 +130,10 @@ class Result:
         score = f"{np.atleast_1d(self.score)[best]:.3f}"
         if not self.pool.single:
             score = f"{len(self.pool)} models, best {self.names[best]} at {score}"
-        parts = [f"{self.method}: {score}", f"L={self.length} from {self.target_origin}"]
+        parts = [
+            f"{self.method}: {score}",
+            f"L={self.length} from {self.target_origin}",
+        ]
         if self.templates:
             parts.append(
                 f"{len(self.templates)} templates cover {self.coverage:.0%}, "

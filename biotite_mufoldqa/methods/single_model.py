@@ -25,15 +25,21 @@ _HYDROGEN_BOND = 3.5
 _TYPICAL_UNBONDED = 0.4
 
 
-def _mean(case: Case, costs: NDArray[np.floating], known: NDArray[np.bool_] | None = None) -> Costs:
+def _mean(
+    case: Case, costs: NDArray[np.floating], known: NDArray[np.bool_] | None = None
+) -> Costs:
     """The mean over the scored positions. A missing residue costs the most."""
     known = np.isfinite(case.pool.coord[..., 0]) if known is None else known
     mean: Costs = np.where(known, costs, 1)[:, case.selected].mean(axis=1, dtype=float)
     return mean
 
 
-def _surprise(probabilities: NDArray[np.float32], classes: NDArray[np.integer]) -> NDArray[np.float32]:
-    costs = np.log(probabilities.clip(_MIN_PROBABILITY)) / np.float32(np.log(_MIN_PROBABILITY))
+def _surprise(
+    probabilities: NDArray[np.float32], classes: NDArray[np.integer]
+) -> NDArray[np.float32]:
+    costs = np.log(probabilities.clip(_MIN_PROBABILITY)) / np.float32(
+        np.log(_MIN_PROBABILITY)
+    )
     observed: NDArray[np.float32] = costs[np.arange(len(costs)), classes]
     return observed
 
@@ -74,10 +80,16 @@ def hydrogen_bonds(case: Case) -> Costs:
         model = pool.models[index]
         backbone = model.chain_in(atoms).atom_coord(atoms, *names)
         match = Match(model.positions, 0)
-        costs[index] = _unbonded(*(match.place(own, len(pool.target)) for own in backbone))
+        costs[index] = _unbonded(
+            *(match.place(own, len(pool.target)) for own in backbone)
+        )
     # Residues without those atoms get the pool's typical cost: no reward, no ruin
     unknown = np.isnan(costs)
-    whole = [row.mean() for row, gaps in zip(np.ma.array(costs, mask=unknown), unknown) if gaps.mean() < 0.5]
+    whole = [
+        row.mean()
+        for row, gaps in zip(np.ma.array(costs, mask=unknown), unknown)
+        if gaps.mean() < 0.5
+    ]
     costs[unknown] = np.median(whole) if whole else _TYPICAL_UNBONDED
     return _mean(case, costs)
 
@@ -91,7 +103,9 @@ def _unbonded(
     donors, acceptors = geometry.near_pairs(nitrogen, oxygen, _HYDROGEN_BOND).T
     towards = geometry.unit(oxygen[acceptors] - nitrogen[donors])
     # The hydrogen points away from both of the nitrogen's neighbours
-    hydrogen = geometry.unit(nitrogen - alpha) + geometry.unit(nitrogen - np.roll(carbon, 1, axis=0))
+    hydrogen = geometry.unit(nitrogen - alpha) + geometry.unit(
+        nitrogen - np.roll(carbon, 1, axis=0)
+    )
     bonded = (np.abs(donors - acceptors) >= 3) & (donors > 0)
     bonded &= (geometry.unit(hydrogen)[donors] * towards).sum(axis=1) > 0.6
     bonded &= ((oxygen - carbon)[acceptors] * towards).sum(axis=1) < 0
@@ -103,5 +117,6 @@ def _unbonded(
 
 
 SINGLE_MODEL_TERMS: dict[str, Callable[[Case], Costs]] = {
-    term.__name__: term for term in (secondary_structure, burial, hydrogen_bonds, clashes, chain_breaks)
+    term.__name__: term
+    for term in (secondary_structure, burial, hydrogen_bonds, clashes, chain_breaks)
 }

@@ -56,8 +56,13 @@ def cost_terms(
     ['secondary_structure', 'burial', 'hydrogen_bonds', 'clashes', 'chain_breaks']
     """
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
-    names = [name for evidence in available_evidence(case) for name in OWN_TERMS[evidence]]
-    return {name: case.pool.shaped(values) for name, values in compute_terms(case, names).items()}
+    names = [
+        name for evidence in available_evidence(case) for name in OWN_TERMS[evidence]
+    ]
+    return {
+        name: case.pool.shaped(values)
+        for name, values in compute_terms(case, names).items()
+    }
 
 
 def available_evidence(case: Case) -> list[str]:
@@ -69,7 +74,11 @@ def available_evidence(case: Case) -> list[str]:
 def compute_terms(case: Case, names: Iterable[str]) -> dict[str, NDArray[np.float64]]:
     terms = SINGLE_MODEL_TERMS | {
         "contacts": lambda case: relative_cost(case, constraints_of(case, thin=True)),
-        "mufoldqa_s": lambda case: 1 - local_scores(case, template_scores(case)).mean(axis=1),
-        "consensus": lambda case: 1 - peer_similarity(case, "mean", "gdt_ts", np.ones(len(case.pool))),
+        "mufoldqa_s": lambda case: (
+            1 - local_scores(case, template_scores(case)).mean(axis=1)
+        ),
+        "consensus": lambda case: (
+            1 - peer_similarity(case, "mean", "gdt_ts", np.ones(len(case.pool)))
+        ),
     }
     return {name: terms[name](case) for name in names}

@@ -13,7 +13,9 @@ _EXCHANGE_RATE, _THRESHOLD = 4.0, 0.25
 _MAX_SWEEPS = 20
 
 
-def thin_constraints(constraints: Constraints, prediction: ResiduePrediction | None = None) -> Constraints:
+def thin_constraints(
+    constraints: Constraints, prediction: ResiduePrediction | None = None
+) -> Constraints:
     """
     Keep the contacts that maximise their weight together with the probability of the
     residues' contact numbers.
@@ -59,7 +61,10 @@ def thin_constraints(constraints: Constraints, prediction: ResiduePrediction | N
         before = kept.copy()
         for index, ((i, j), reward) in enumerate(contacts):
             others_i, others_j = counts[i] - kept[index], counts[j] - kept[index]
-            kept[index] = reward + gains[i][min(others_i, last)] + gains[j][min(others_j, last)] > 0
+            kept[index] = (
+                reward + gains[i][min(others_i, last)] + gains[j][min(others_j, last)]
+                > 0
+            )
             counts[i], counts[j] = others_i + kept[index], others_j + kept[index]
         if kept == before:
             break

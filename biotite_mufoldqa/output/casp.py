@@ -42,17 +42,23 @@ def write_casp_qa(
         2 adds an error for every residue of the target, ``X`` where there is none. It
         is the default for the results of :func:`assess`, which have such errors.
     """
-    write_whole(path, format_casp_qa(result, target, author, stage, qmode), result.pool.files)
+    write_whole(
+        path, format_casp_qa(result, target, author, stage, qmode), result.pool.files
+    )
 
 
-def format_casp_qa(result: Result, target: str, author: str, stage: int, qmode: int | None) -> str:
+def format_casp_qa(
+    result: Result, target: str, author: str, stage: int, qmode: int | None
+) -> str:
     errors = result.by_model("ca_error")
     if qmode is None:
         qmode = 1 if errors is None else 2
     if stage not in (1, 2) or qmode not in (1, 2):
         raise InputError("stage and qmode must each be 1 or 2")
     if qmode == 2 and errors is None:
-        raise InputError(f"QMODE 2 needs per-residue errors, which {result.method} lacks")
+        raise InputError(
+            f"QMODE 2 needs per-residue errors, which {result.method} lacks"
+        )
     names = [_word(name) for name in result.names]
     if len(set(names)) < len(names):
         raise InputError("model names differ only in blanks, which CASP's format lacks")
@@ -69,7 +75,9 @@ def format_casp_qa(result: Result, target: str, author: str, stage: int, qmode: 
         if qmode == 2 and errors is not None:
             whole = np.full(len(result.pool.target), np.nan)
             whole[result.positions] = errors[index]
-            words += ["X" if error != error else f"{error:.2f}" for error in whole.tolist()]
+            words += [
+                "X" if error != error else f"{error:.2f}" for error in whole.tolist()
+            ]
         words[0] = f"{names[index]} {words[0]}"
         starts = range(0, len(words), _VALUES_PER_LINE)
         lines += [" ".join(words[start : start + _VALUES_PER_LINE]) for start in starts]

@@ -31,7 +31,10 @@ def as_modelcif(result: Result, index: int, atoms: AtomArray) -> str:
     file = pdbx.CIFFile()
     pdbx.set_structure(file, atoms, data_block="model")
     site = file["model"]["atom_site"]
-    site["label_seq_id"], site["label_entity_id"] = positions + 1, np.ones(len(positions), int)
+    site["label_seq_id"], site["label_entity_id"] = (
+        positions + 1,
+        np.ones(len(positions), int),
+    )
     errors = atoms.ca_error[first_atoms]
     known = ~np.isnan(errors)
     categories = _target(chain, letters, residues) | _scores(
@@ -42,7 +45,9 @@ def as_modelcif(result: Result, index: int, atoms: AtomArray) -> str:
     block = pdbx.CIFBlock()
     for name, rows in categories.items():
         if rows:
-            block[name] = pdbx.CIFCategory({key: [str(row[key]) for row in rows] for key in rows[0]})
+            block[name] = pdbx.CIFCategory(
+                {key: [str(row[key]) for row in rows] for key in rows[0]}
+            )
     block["atom_site"] = site
     stream = io.StringIO()
     pdbx.CIFFile({"model": block}).write(stream)
@@ -64,9 +69,21 @@ def _target(chain: str, letters: str, residues: list[str]) -> Categories:
             }
             for name in sorted(set(residues))
         ],
-        "entity": [{"id": 1, "type": "polymer", "src_method": "man", "pdbx_description": "Target"}],
+        "entity": [
+            {
+                "id": 1,
+                "type": "polymer",
+                "src_method": "man",
+                "pdbx_description": "Target",
+            }
+        ],
         "entity_poly": [
-            {"entity_id": 1, "type": "polypeptide(L)", "pdbx_strand_id": chain, "pdbx_seq_one_letter_code_can": letters}
+            {
+                "entity_id": 1,
+                "type": "polypeptide(L)",
+                "pdbx_strand_id": chain,
+                "pdbx_seq_one_letter_code_can": letters,
+            }
         ],
         "entity_poly_seq": [
             {"entity_id": 1, "num": number, "mon_id": name, "hetero": "n"}
@@ -92,10 +109,22 @@ def _target(chain: str, letters: str, residues: list[str]) -> Categories:
     }
 
 
-def _scores(score: float, chain: str, errors: dict[int, tuple[str, float]]) -> Categories:
+def _scores(
+    score: float, chain: str, errors: dict[int, tuple[str, float]]
+) -> Categories:
     metrics = [
-        ("estimated GDT-TS", "Estimate of the GDT-TS to the true structure", "normalized score", "global"),
-        ("estimated CA error", "Expected C-alpha error in angstrom", "distance", "local"),
+        (
+            "estimated GDT-TS",
+            "Estimate of the GDT-TS to the true structure",
+            "normalized score",
+            "global",
+        ),
+        (
+            "estimated CA error",
+            "Expected C-alpha error in angstrom",
+            "distance",
+            "local",
+        ),
     ]
     return {
         "software": [
@@ -109,11 +138,23 @@ def _scores(score: float, chain: str, errors: dict[int, tuple[str, float]]) -> C
         ],
         "ma_software_group": [{"ordinal_id": 1, "group_id": 1, "software_id": 1}],
         "ma_qa_metric": [
-            {"id": number, "name": name, "description": text, "type": kind, "mode": mode, "software_group_id": 1}
+            {
+                "id": number,
+                "name": name,
+                "description": text,
+                "type": kind,
+                "mode": mode,
+                "software_group_id": 1,
+            }
             for number, (name, text, kind, mode) in enumerate(metrics, 1)
         ],
         "ma_qa_metric_global": [
-            {"ordinal_id": 1, "model_id": 1, "metric_id": 1, "metric_value": f"{score:.4f}"}
+            {
+                "ordinal_id": 1,
+                "model_id": 1,
+                "metric_id": 1,
+                "metric_value": f"{score:.4f}",
+            }
         ],
         "ma_qa_metric_local": [
             {

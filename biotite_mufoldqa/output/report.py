@@ -60,7 +60,9 @@ def write_report(result: Result, path: PathLike) -> None:
         rows=model_rows(result)[:_MAX_ROWS],
         figures=_figures(result),
         view=_view(result),
-        templates=[template_row(t) | {"alignment": _alignment(t)} for t in result.templates],
+        templates=[
+            template_row(t) | {"alignment": _alignment(t)} for t in result.templates
+        ],
     )
     write_whole(path, text.encode(errors="replace"), result.pool.files)
 
@@ -70,7 +72,12 @@ def _figures(result: Result) -> list[dict[str, Any]]:
 
     figures = []
 
-    def add(title: str, size: tuple[float, float], plot: Callable[..., None], *arguments: Any) -> None:
+    def add(
+        title: str,
+        size: tuple[float, float],
+        plot: Callable[..., None],
+        *arguments: Any,
+    ) -> None:
         from matplotlib.figure import Figure
 
         figure = Figure(size, layout="constrained")
@@ -82,21 +89,37 @@ def _figures(result: Result) -> list[dict[str, Any]]:
 
     several = len(result.pool) > 1
     if result.by_model("ca_error") is not None:
-        add("Estimated error of the top model", (10, 2.6), graphics.plot_ca_error, result)
+        add(
+            "Estimated error of the top model",
+            (10, 2.6),
+            graphics.plot_ca_error,
+            result,
+        )
         if several:
-            add("Estimated error of all models", (10, 4.6), graphics.plot_error_map, result)
+            add(
+                "Estimated error of all models",
+                (10, 4.6),
+                graphics.plot_error_map,
+                result,
+            )
     if result.templates:
         size = (10, min(1.6 + 0.16 * len(result.templates), 8))
-        add("Template coverage", size, graphics.plot_template_coverage, result.templates)
+        add(
+            "Template coverage", size, graphics.plot_template_coverage, result.templates
+        )
         arguments = contact_constraints(result.templates), result.best()[0]
-        title = "Contacts of the templates (upper right) and of the top model (lower left)"
+        title = (
+            "Contacts of the templates (upper right) and of the top model (lower left)"
+        )
         add(title, (5.4, 4.5), graphics.plot_contact_map, *arguments)
     if several:
         top, names = result.top(_MAX_MATRIX), result.names
         coord = result.pool.coord[top][:, result.positions]
         matrix = all_pairs(coord, GDT_TS, None, False).over(result.length)
         title = f"Similarity among the {len(top)} best models"
-        add(title, (5.4, 4.5), graphics.plot_similarity, matrix, [names[i] for i in top])
+        add(
+            title, (5.4, 4.5), graphics.plot_similarity, matrix, [names[i] for i in top]
+        )
     return figures
 
 
@@ -109,11 +132,18 @@ def _view(result: Result) -> str:
     best, errors = result.ranking[0], result.by_model("ca_error")
     coord = result.pool.coord[best, result.positions]
     values = result.residue_numbers if errors is None else errors[best]
-    table = np.column_stack([coord, values, result.residue_numbers])[np.isfinite(coord[:, 0])]
+    table = np.column_stack([coord, values, result.residue_numbers])[
+        np.isfinite(coord[:, 0])
+    ]
     # A row of NaN lifts the pen at each break
     breaks = np.flatnonzero(step_lengths(table[:, :3]) > MAX_STEP) + 1
-    x, y, z, values, numbers = np.insert(table, breaks, np.nan, axis=0).round(2).T.tolist()
-    colors: dict[str, Any] = {"color": np.nan_to_num(values).tolist(), "colorscale": "Viridis"}
+    x, y, z, values, numbers = (
+        np.insert(table, breaks, np.nan, axis=0).round(2).T.tolist()
+    )
+    colors: dict[str, Any] = {
+        "color": np.nan_to_num(values).tolist(),
+        "colorscale": "Viridis",
+    }
     if errors is not None:
         colors |= {"colorscale": ERROR_COLORS, "cmin": 0, "cmax": MAX_ERROR}
     label = "Residue" if errors is None else "Error (\u00c5)"
@@ -137,7 +167,11 @@ def _view(result: Result) -> str:
     }
     figure = graph_objects.Figure(trace, layout)
     config = {"displaylogo": False}
-    return str(figure.to_html(full_html=False, include_plotlyjs=True, div_id="view", config=config))
+    return str(
+        figure.to_html(
+            full_html=False, include_plotlyjs=True, div_id="view", config=config
+        )
+    )
 
 
 def _alignment(template: Template) -> str:
@@ -147,7 +181,10 @@ def _alignment(template: Template) -> str:
     blocks = []
     for start in range(0, len(marks), _ALIGNMENT_WIDTH):
         part = slice(start, start + _ALIGNMENT_WIDTH)
-        first = [next((str(i + 1) for i in trace[part, side] if i >= 0), "") for side in (0, 1)]
+        first = [
+            next((str(i + 1) for i in trace[part, side] if i >= 0), "")
+            for side in (0, 1)
+        ]
         blocks.append(
             f"target   {first[0]:>5} {rows[0][part]}\n{'':15}{marks[part]}\n"
             f"template {first[1]:>5} {rows[1][part]}"

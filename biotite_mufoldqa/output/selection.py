@@ -14,7 +14,11 @@ __all__ = ["copy_best"]
 
 
 def copy_best(
-    result: Result, folder: PathLike, count: int = 1, *, protect: Iterable[PathLike] = ()
+    result: Result,
+    folder: PathLike,
+    count: int = 1,
+    *,
+    protect: Iterable[PathLike] = (),
 ) -> list[Path]:
     """
     Copy the files of the top models, with their rank before their name.
@@ -52,10 +56,16 @@ def copy_best(
         structure = result.pool.models[index].structure
         prefix = f"{rank:0{len(str(len(indices)))}}_"
         source = structure.source
-        if isinstance(source, Source) and structure.name.endswith(source.location.full.name):
+        if isinstance(source, Source) and structure.name.endswith(
+            source.location.full.name
+        ):
             name = structure.name.replace("/", "_").replace("\\", "_")
-            paths[index] = Path(folder, prefix + (name[:-3] if name.lower().endswith(".gz") else name))
-            copies.setdefault(source.location.path, {})[source.location.member] = paths[index]
+            paths[index] = Path(
+                folder, prefix + (name[:-3] if name.lower().endswith(".gz") else name)
+            )
+            copies.setdefault(source.location.path, {})[source.location.member] = paths[
+                index
+            ]
         else:
             paths[index] = Path(folder, f"{prefix}{file_stem(structure.name)}.cif")
             converted.append(index)

@@ -56,7 +56,9 @@ def _annotated(result: Result, index: int, atoms: AtomArray, field: str) -> Atom
     by_position = np.full(len(result.pool.target) + 1, np.nan)
     by_position[result.positions] = values[index]
     atoms = atoms.copy()
-    atoms.set_annotation(field, by_position[result.pool.models[index].positions_of(atoms)])
+    atoms.set_annotation(
+        field, by_position[result.pool.models[index].positions_of(atoms)]
+    )
     return atoms
 
 
@@ -111,7 +113,9 @@ def write_models(
     make_folder(folder)
     for index, loaded in result.pool.load(indices):
         atoms = _annotated(result, index, loaded, "ca_error")
-        atoms.set_annotation("b_factor", np.nan_to_num(atoms.ca_error, nan=_NO_ESTIMATE))
+        atoms.set_annotation(
+            "b_factor", np.nan_to_num(atoms.ca_error, nan=_NO_ESTIMATE)
+        )
         with blame(names[index]):
             if format == "modelcif":
                 text = as_modelcif(result, index, atoms)
@@ -135,7 +139,9 @@ def structure_text(atoms: AtomArray, format: str) -> str:
         try:
             file.set_structure(atoms)
         except BadStructureError as error:
-            raise InputError(f"does not fit the PDB format ({error}); write mmCIF") from None
+            raise InputError(
+                f"does not fit the PDB format ({error}); write mmCIF"
+            ) from None
     else:
         file = pdbx.CIFFile()
         if (atoms.chain_id == "").all():

@@ -15,9 +15,19 @@ from biotite_mufoldqa.methods.result import Result
 from biotite_mufoldqa.reading.files import PathLike
 from biotite_mufoldqa.templates.template import Template
 
-__all__ = ["TEMPLATE_COLUMNS", "format_json", "format_tsv", "model_rows", "template_row", "tsv_text", "write_scores"]
+__all__ = [
+    "TEMPLATE_COLUMNS",
+    "format_json",
+    "format_tsv",
+    "model_rows",
+    "template_row",
+    "tsv_text",
+    "write_scores",
+]
 
-TEMPLATE_COLUMNS = "template search e_value identity coverage t_score start end released".split()
+TEMPLATE_COLUMNS = (
+    "template search e_value identity coverage t_score start end released".split()
+)
 _LOCAL_FIELDS = ("ca_error", "position_score", "position_cost")
 
 
@@ -72,7 +82,10 @@ def _cell(value: Any) -> str:
 
 def model_rows(result: Result) -> list[dict[str, Any]]:
     """The global values of each model, best first."""
-    columns: dict[str, Any] = {"model": result.names, "score": np.atleast_1d(result.score).tolist()}
+    columns: dict[str, Any] = {
+        "model": result.names,
+        "score": np.atleast_1d(result.score).tolist(),
+    }
     if (interval := result.by_model("interval")) is not None:
         columns["low"], columns["high"] = interval.T.tolist()
     if (cost := result.by_model("cost")) is not None:
@@ -123,13 +136,20 @@ def format_tsv(result: Result, per_residue: bool = False) -> str:
 
 def format_json(result: Result, per_residue: bool = False, **more: Any) -> str:
     def rounded(values: Any) -> list[float | None]:
-        return [None if value != value else round(value, 4) for value in values.tolist()]
+        return [
+            None if value != value else round(value, 4) for value in values.tolist()
+        ]
 
     arrays = {"template_score": result.by_model("template_score")}
     if per_residue:
         arrays.update([_local_values(result)])
     rows = [
-        row | {name: rounded(values[index]) for name, values in arrays.items() if values is not None}
+        row
+        | {
+            name: rounded(values[index])
+            for name, values in arrays.items()
+            if values is not None
+        }
         for row, index in zip(model_rows(result), result.ranking)
     ]
     content = {

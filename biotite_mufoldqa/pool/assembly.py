@@ -105,7 +105,9 @@ def as_pool(
         letters = _fill_unknown(aligned_target, gathered, chain)
         target = Target.of(letters, "the templates' alignments", stated=False)
     else:
-        gathered, chains = _each(gathered, lambda structure: structure.only_chain(chain))
+        gathered, chains = _each(
+            gathered, lambda structure: structure.only_chain(chain)
+        )
         target = infer_target(chains)
     return map_onto(gathered, target, chain)
 
@@ -113,7 +115,9 @@ def as_pool(
 def map_onto(gathered: Gathered, target: Target, chain: str | None) -> Pool:
     """Map the best-matching chain of every structure onto the target."""
     matcher = Matcher(target)
-    kept, matches = _each(gathered, lambda structure: matcher.best(structure.candidates(chain)))
+    kept, matches = _each(
+        gathered, lambda structure: matcher.best(structure.candidates(chain))
+    )
     if gathered.may_skip:
         for message in kept.skipped:
             warnings.warn(f"Skipped {message}", InputWarning, stacklevel=2)
@@ -125,9 +129,13 @@ def map_onto(gathered: Gathered, target: Target, chain: str | None) -> Pool:
     for index, (own, match) in enumerate(matches):
         coord[index] = match.place(own.coord, len(target))
     if chain is None:
-        chosen = Counter(m.chain.chain_id for m in models if len(m.structure.chains) > 1)
+        chosen = Counter(
+            m.chain.chain_id for m in models if len(m.structure.chains) > 1
+        )
         for chain_id, count in chosen.items():
-            _logger.info("Using chain '%s' of %d model(s) with several", chain_id, count)
+            _logger.info(
+                "Using chain '%s' of %d model(s) with several", chain_id, count
+            )
     return Pool(
         coord,
         kept.skipped,
@@ -157,7 +165,9 @@ def _each(
     return replace(gathered, structures=kept, skipped=skipped), values
 
 
-def _matching_record(sequence: SequenceLike, gathered: Gathered, chain: str | None) -> str:
+def _matching_record(
+    sequence: SequenceLike, gathered: Gathered, chain: str | None
+) -> str:
     """Of the records of a FASTA file, the one that the models are models of."""
     candidates = sequence_candidates(sequence)
     if len(candidates) == 1:
@@ -190,7 +200,9 @@ def _fill_unknown(letters: str, gathered: Gathered, chain: str | None) -> str:
         return letters
     target = Target.of(letters, "", stated=False)
     matcher = Matcher(target)
-    _, matches = _each(gathered, lambda structure: matcher.best(structure.candidates(chain)))
+    _, matches = _each(
+        gathered, lambda structure: matcher.best(structure.candidates(chain))
+    )
     codes = target.codes.copy()
     for own, match in sorted(matches, key=lambda pair: pair[0].key):
         unknown = (match.positions >= 0) & (codes[match.positions] == ord("X"))

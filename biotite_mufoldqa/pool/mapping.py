@@ -52,7 +52,11 @@ def match_residues(query: Residues, target: Residues) -> Match:
     whole = len(pairs) == min(len(query), len(target))
     if mismatches or not whole or identities < min(10, len(pairs)):
         aligned = _by_alignment(query, target)
-        if mismatches or identities < _agreement(query, target, aligned)[0] or not identities:
+        if (
+            mismatches
+            or identities < _agreement(query, target, aligned)[0]
+            or not identities
+        ):
             _check_same_protein(query, target, aligned)
             pairs = _among_repeats(target, query, aligned[:, ::-1])[:, ::-1]
             pairs = _among_repeats(query, target, pairs)
@@ -88,7 +92,9 @@ def _agreement(query: Residues, target: Residues, pairs: Pairs) -> tuple[int, in
 def _by_number(query: Residues, target: Residues) -> Pairs:
     if any((np.diff(run.numbers) <= 0).any() for run in (query, target)):
         return np.empty((0, 2), np.int64)
-    _, *indices = np.intersect1d(query.numbers, target.numbers, True, return_indices=True)
+    _, *indices = np.intersect1d(
+        query.numbers, target.numbers, True, return_indices=True
+    )
     return np.stack(indices, axis=1)
 
 
@@ -119,7 +125,8 @@ def _by_alignment(query: Residues, target: Residues) -> Pairs:
     columns = _extend_ends(columns, *(letters for letters, _ in filled))
     real = np.isin(columns[:, 0], filled[0][1]) & np.isin(columns[:, 1], filled[1][1])
     pairs = np.stack(
-        [np.searchsorted(filled[side][1], columns[real, side]) for side in (0, 1)], axis=1
+        [np.searchsorted(filled[side][1], columns[real, side]) for side in (0, 1)],
+        axis=1,
     )
     _slide_gaps(query, target, pairs)
     _slide_gaps(target, query, pairs[:, ::-1])
@@ -194,14 +201,18 @@ def _among_repeats(query: Residues, target: Residues, pairs: Pairs) -> Pairs:
     if len(shifts) == 1 or len(pairs) < 0.5 * len(query):
         return pairs
     wanted, codes = query.codes[own], target.codes
-    counts = np.array([np.count_nonzero(codes[positions + s] == wanted) for s in shifts])
+    counts = np.array(
+        [np.count_nonzero(codes[positions + s] == wanted) for s in shifts]
+    )
     tied = shifts[counts >= counts[positions[0]]]
     if len(tied) == 1:
         return pairs
     for shift in tied:
         if np.mean(target.numbers[positions + shift] == query.numbers[own]) > 0.5:
             return pairs + [0, shift]
-    starts = " or ".join(str(target.numbers[positions[0] + shift]) for shift in tied[:4])
+    starts = " or ".join(
+        str(target.numbers[positions[0] + shift]) for shift in tied[:4]
+    )
     raise InputError(
         f"ambiguous: {len(pairs)} residues match a repeat equally well from residue "
         f"{starts} on; number the residues as in the target"

@@ -81,7 +81,9 @@ class Pool:
     def files(self) -> set[Path]:
         """The files and archives that the models were read from."""
         sources = [model.structure.source for model in self.models]
-        return {source.location.path for source in sources if isinstance(source, Source)}
+        return {
+            source.location.path for source in sources if isinstance(source, Source)
+        }
 
     def structures(self, indices: Iterable[int] | None = None) -> list[AtomArray]:
         """

@@ -80,7 +80,9 @@ class Matcher:
     def best(self, chains: Sequence[Chain]) -> tuple[Chain, Match]:
         """The chain that matches best; of equals, the first."""
         outcomes = [(chain, self._outcome(chain)) for chain in chains]
-        matches = [(chain, match) for chain, match in outcomes if isinstance(match, Match)]
+        matches = [
+            (chain, match) for chain, match in outcomes if isinstance(match, Match)
+        ]
         if not matches:
             causes = [str(cause) for _, cause in outcomes]
             raise InputError(min(causes, key=lambda cause: "ambiguous" not in cause))
@@ -119,7 +121,9 @@ class Gathered:
     may_skip: bool = False
 
 
-def gather(models: StructuresLike, progress: bool = False, noun: str = "model") -> Gathered:
+def gather(
+    models: StructuresLike, progress: bool = False, noun: str = "model"
+) -> Gathered:
     """Find the protein chains of arrays or files."""
     if isinstance(models, AtomArray):
         return Gathered([_from_array(models, noun)], [], single=True)
@@ -132,7 +136,9 @@ def gather(models: StructuresLike, progress: bool = False, noun: str = "model") 
     if not items:
         raise InputError(f"no {noun}s were given")
     if all(isinstance(item, AtomArray) for item in items):
-        return Gathered([_from_array(a, f"{noun}_{i}") for i, a in enumerate(items)], [])  # type: ignore[arg-type]
+        return Gathered(
+            [_from_array(a, f"{noun}_{i}") for i, a in enumerate(items)], []
+        )  # type: ignore[arg-type]
     if all(isinstance(item, str | os.PathLike) for item in items):
         return _from_files(items, progress)  # type: ignore[arg-type]
     raise TypeError("Expected a list of either AtomArray objects or paths")
@@ -152,7 +158,9 @@ def _from_files(paths: list[PathLike], progress: bool) -> Gathered:
     locations = find_files(paths)
     _check_count(sum(location.must_be_structure for location in locations))
     structures, places, skipped = [], [], []
-    for location, entry in read_entries(tracked(locations, "Reading", progress), ("CA",)):
+    for location, entry in read_entries(
+        tracked(locations, "Reading", progress), ("CA",)
+    ):
         if isinstance(entry, InputError):
             skipped.append(str(entry))
             continue
@@ -173,5 +181,8 @@ def _from_files(paths: list[PathLike], progress: bool) -> Gathered:
         raise InputError(
             f"{listing}: no structure files found (name archives to have them read)"
         )
-    named = [replace(s, name=name + s.name) for s, name in zip(structures, short_names(places))]
+    named = [
+        replace(s, name=name + s.name)
+        for s, name in zip(structures, short_names(places))
+    ]
     return Gathered(named, skipped, may_skip=True)

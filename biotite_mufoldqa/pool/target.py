@@ -38,7 +38,9 @@ def infer_target(chains: Sequence[Chain]) -> Target:
     """The models' full sequence if their files state one, else their residues."""
     counts = Counter(chain.key for chain in chains)
     distinct = {chain.key: chain for chain in chains}
-    variants = _most_typical_first([(distinct[key], counts[key]) for key in sorted(counts)])
+    variants = _most_typical_first(
+        [(distinct[key], counts[key]) for key in sorted(counts)]
+    )
     anchor = variants[0][0]
     stated = Counter(chain.full_sequence for chain in chains if chain.full_sequence)
     for letters in sorted(stated, key=lambda text: (-stated[text], -len(text), text)):
@@ -64,14 +66,18 @@ def _most_typical_first(variants: list[tuple[Chain, int]]) -> list[tuple[Chain, 
     frequency: Counter[str] = Counter()
     for chain, count in variants:
         frequency.update(dict.fromkeys(words[chain.letters], count))
-    shared = {text: sum(frequency[word] - 1 for word in own) for text, own in words.items()}
+    shared = {
+        text: sum(frequency[word] - 1 for word in own) for text, own in words.items()
+    }
     return sorted(variants, key=lambda v: (-shared[v[0].letters], -len(v[0]), -v[1]))
 
 
 def _first_number(chain: Chain, positions: NDArray[np.int64]) -> int:
     """The number of the first position under the chain's prevailing numbering."""
     mapped = positions >= 0
-    offsets, counts = np.unique(chain.numbers[mapped] - positions[mapped], return_counts=True)
+    offsets, counts = np.unique(
+        chain.numbers[mapped] - positions[mapped], return_counts=True
+    )
     return int(offsets[np.argmax(counts)])
 
 
@@ -98,7 +104,10 @@ def _unite(variants: list[tuple[Chain, int]]) -> tuple[str, int]:
         votes[positions[placed] + before, chain.codes[placed]] += 2 * count
         # Any named residue outvotes X, and X an empty position
         votes[:, ord("X")] = 1
-        letters, first = votes.argmax(axis=1).astype(np.uint8).tobytes().decode(), first - before
+        letters, first = (
+            votes.argmax(axis=1).astype(np.uint8).tobytes().decode(),
+            first - before,
+        )
         if len(letters) > MAX_RESIDUES:
             raise InputError(f"the models span more than {MAX_RESIDUES} residues")
     return letters, int(first)
@@ -163,6 +172,8 @@ def _parse_ranges(text: str) -> NDArray[np.int64]:
     for part in text.split(","):
         found = re.fullmatch(r"\s*(-?\d{1,5})\s*(?:[-:\u2013]\s*(-?\d{1,5})\s*)?", part)
         if not found or int(found[2] or found[1]) < int(found[1]):
-            raise InputError(f"residues: {text!r} is not like '25-180' or '1-40,75-120'")
+            raise InputError(
+                f"residues: {text!r} is not like '25-180' or '1-40,75-120'"
+            )
         ranges.append(np.arange(int(found[1]), int(found[2] or found[1]) + 1))
     return np.concatenate(ranges)

@@ -22,7 +22,11 @@ __all__ = [
 # C-beta neighbours within 14 A at which the next class starts; about equally filled
 BURIAL_EDGES = (24, 32, 39, 46, 54, 63)
 # The last class of contact numbers is "13 or more"
-CLASSES = {"contact_number": 14, "burial": len(BURIAL_EDGES) + 1, "secondary_structure": 3}
+CLASSES = {
+    "contact_number": 14,
+    "burial": len(BURIAL_EDGES) + 1,
+    "secondary_structure": 3,
+}
 FEATURES = 2 * len(AMINO_ACIDS) + 3
 
 _INDEX = np.full(128, len(AMINO_ACIDS))
@@ -44,11 +48,15 @@ def encode(letters: str, homologues: Sequence[str] = ()) -> NDArray[np.float32]:
     Homologues are rows of L letters or gaps. Without any, the profile is the sequence.
     """
     own = _ONE_HOT[residue_indices(letters)]
-    rows = residue_indices("".join([letters, *homologues[:_MAX_ROWS]])).reshape(-1, len(own))
+    rows = residue_indices("".join([letters, *homologues[:_MAX_ROWS]])).reshape(
+        -1, len(own)
+    )
     cells = rows + (len(AMINO_ACIDS) + 1) * np.arange(len(own))
 
     def tally(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        totals = np.bincount(cells.ravel(), np.repeat(weights, len(own)), own.size + len(own))
+        totals = np.bincount(
+            cells.ravel(), np.repeat(weights, len(own)), own.size + len(own)
+        )
         return totals.reshape(len(own), -1)
 
     # Henikoff weights, so that a family of near-copies counts about once

@@ -57,7 +57,9 @@ class ResiduePrediction:
         )
 
 
-def predict_residues(sequence: SequenceLike, msa: PathLike | None = None) -> ResiduePrediction:
+def predict_residues(
+    sequence: SequenceLike, msa: PathLike | None = None
+) -> ResiduePrediction:
     """
     Predict each residue's contact number, burial and secondary structure.
 
@@ -107,7 +109,9 @@ def _weights() -> dict[str, NDArray[np.float32]]:
         return {name: stored[name].astype(np.float32) for name in stored.files}
 
 
-def _convolve(values: NDArray[np.float32], layer: str, dilation: int = 1) -> NDArray[np.float32]:
+def _convolve(
+    values: NDArray[np.float32], layer: str, dilation: int = 1
+) -> NDArray[np.float32]:
     kernel = _weights()[f"{layer}.weight"]
     reach = len(kernel) // 2 * dilation
     padded = np.zeros((len(values) + 2 * reach, values.shape[1]), np.float32)

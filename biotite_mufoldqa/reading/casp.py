@@ -75,7 +75,9 @@ def read_casp_qa(path: PathLike) -> CaspQA:
 def parse_casp_qa(text: str) -> CaspQA:
     header, names, rows = _split(text)
     if header.get("PFRMAT") != "QA" or header.get("QMODE") not in ("1", "2"):
-        raise InputError("not a CASP QA file: it needs the lines 'PFRMAT QA' and 'QMODE 1' or 2")
+        raise InputError(
+            "not a CASP QA file: it needs the lines 'PFRMAT QA' and 'QMODE 1' or 2"
+        )
     if "END" not in header or not names:
         raise InputError("truncated: it has no END line, or no models")
     per_residue = header["QMODE"] == "2"
@@ -106,7 +108,9 @@ def _split(text: str) -> tuple[dict[str, str], list[str], list[list[float]]]:
         if not words or words[0] == "REMARK":
             continue
         if "END" in header:
-            raise InputError(f"line {number} follows END; give one target and stage per file")
+            raise InputError(
+                f"line {number} follows END; give one target and stage per file"
+            )
         if words[0] in KEYWORDS:
             header[words[0]] = " ".join([header.get(words[0], ""), *words[1:]]).strip()
             continue
@@ -115,6 +119,8 @@ def _split(text: str) -> tuple[dict[str, str], list[str], list[list[float]]]:
             names.append(words.pop(0))
             rows.append([])
         if not rows or not all(map(VALUE.fullmatch, words)):
-            raise InputError(f"line {number} is not a model's name and values: {line[:40]!r}")
+            raise InputError(
+                f"line {number} is not a model's name and values: {line[:40]!r}"
+            )
         rows[-1] += [np.nan if word == "X" else float(word) for word in words]
     return header, names, rows

@@ -133,7 +133,9 @@ def _once_per_residue(atoms: AtomArray, index: NDArray[np.intp]) -> NDArray[np.i
     return index[np.append(True, ~(repeated & (_steps(atoms.coord[index]) < 3.0)))]
 
 
-def _amino_acids(atoms: AtomArray, index: NDArray[np.intp]) -> tuple[NDArray[np.intp], str]:
+def _amino_acids(
+    atoms: AtomArray, index: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], str]:
     """Drop ligands that have an atom named CA, free amino acids among them."""
     names = atoms.res_name[index].tolist()
     letters = [letter_of(name) for name in names]
@@ -172,7 +174,9 @@ def _chain(
     # Copies of a chain that share an ID, as blank IDs do: the first stands for all
     for start in np.flatnonzero(broken & (numbers[1:] <= numbers[0] + 5)) + 1:
         if start > 10 and _is_copy(letters, numbers, start):
-            return _chain(atoms, index[:start], letters[:start], chain_id, full_sequence)
+            return _chain(
+                atoms, index[:start], letters[:start], chain_id, full_sequence
+            )
     if len(index) > MAX_RESIDUES:
         raise InputError(
             f"chain '{chain_id}' has {len(index)} residues; the limit is {MAX_RESIDUES}"

@@ -55,7 +55,9 @@ def _drop_other_atoms(lines: list[str], atom_names: tuple[str, ...]) -> list[str
     return [*lines[:first], *filter(mentions, lines[first:last]), *lines[last:]]
 
 
-def _parse(file_type: Any, stream: io.IOBase, atom_names: tuple[str, ...] | None) -> Entry:
+def _parse(
+    file_type: Any, stream: io.IOBase, atom_names: tuple[str, ...] | None
+) -> Entry:
     try:
         file = file_type.read(stream)
         block = next((block for block in file.values() if "atom_site" in block), None)
@@ -122,7 +124,9 @@ def _sequences(block: Any) -> dict[str, str]:
     if "entity_poly_seq" in block:
         category = block["entity_poly_seq"]
         names: dict[str, dict[str, str]] = {}
-        columns = [_column(category, key).tolist() for key in ("entity_id", "num", "mon_id")]
+        columns = [
+            _column(category, key).tolist() for key in ("entity_id", "num", "mon_id")
+        ]
         for entity, number, name in zip(*columns):
             # A position is listed twice where the crystal holds two variants
             names.setdefault(entity, {}).setdefault(number, name)
@@ -132,7 +136,9 @@ def _sequences(block: Any) -> dict[str, str]:
         texts = _column(category, "pdbx_seq_one_letter_code_can", default="")
         by_entity = {
             entity: plain_letters(re.sub("[^A-Za-z]", "", text))
-            for entity, text in zip(_column(category, "entity_id").tolist(), texts.tolist())
+            for entity, text in zip(
+                _column(category, "entity_id").tolist(), texts.tolist()
+            )
         }
     site = block["atom_site"]
     chain_ids = _column(site, "auth_asym_id", "label_asym_id", default="").tolist()

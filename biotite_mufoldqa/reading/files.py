@@ -148,7 +148,9 @@ def _walk(folder: Path) -> Iterator[Path]:
         for name in sorted(names):
             file = Path(parent, name)
             # A pipe would block, but a broken link should be reported
-            if _may_hold_model(relative / name) and (file.is_file() or not file.exists()):
+            if _may_hold_model(relative / name) and (
+                file.is_file() or not file.exists()
+            ):
                 yield file
 
 
@@ -204,7 +206,9 @@ def read_archive(
     for name, size, read in _members(path):
         total += size
         if size > MAX_FILE_BYTES or total > MAX_ARCHIVE_BYTES:
-            raise _too_large(MAX_FILE_BYTES if size > MAX_FILE_BYTES else MAX_ARCHIVE_BYTES)
+            raise _too_large(
+                MAX_FILE_BYTES if size > MAX_FILE_BYTES else MAX_ARCHIVE_BYTES
+            )
         if _may_hold_model(PurePath(name)) and (only is None or name in only):
             yield Location(path, name, found=True), read()
 

@@ -31,7 +31,9 @@ def parse_pdb(text: str, atom_names: tuple[str, ...] | None) -> Entry:
     else:
         fields = _name_fields(atom_names)
         wanted = [
-            line for line in lines if line[12:16] in fields or line[:4] in _OTHER_RECORDS
+            line
+            for line in lines
+            if line[12:16] in fields or line[:4] in _OTHER_RECORDS
         ]
 
     atom_lines: list[str] = []
@@ -44,7 +46,9 @@ def parse_pdb(text: str, atom_names: tuple[str, ...] | None) -> Entry:
         elif line[:6].rstrip() in ("MODEL", "ENDMDL", "END"):
             boundaries.add(len(atom_lines))
         elif line.startswith("SEQRES"):
-            residue_names.setdefault(line[11:12].strip(), []).extend(line[19:70].split())
+            residue_names.setdefault(line[11:12].strip(), []).extend(
+                line[19:70].split()
+            )
         elif line.startswith("REVDAT   1 "):
             released = _date(line[13:22]) or released
     if not atom_lines:
@@ -55,7 +59,9 @@ def parse_pdb(text: str, atom_names: tuple[str, ...] | None) -> Entry:
     except (ValueError, InvalidFileError):
         raise _locate_fault(atom_lines, lines) from None
     edges = sorted(boundaries | {len(atom_lines)})
-    models = [atoms] if len(edges) == 2 else [atoms[a:b] for a, b in zip(edges, edges[1:])]
+    models = (
+        [atoms] if len(edges) == 2 else [atoms[a:b] for a, b in zip(edges, edges[1:])]
+    )
     sequences = {
         chain_id: letters_of(names)
         for chain_id, names in residue_names.items()
@@ -68,7 +74,9 @@ def parse_pdb(text: str, atom_names: tuple[str, ...] | None) -> Entry:
 def _name_fields(names: tuple[str, ...]) -> frozenset[str]:
     """The names in each alignment that programs write."""
     return frozenset(
-        (" " * indent + name).ljust(4) for name in names for indent in range(5 - len(name))
+        (" " * indent + name).ljust(4)
+        for name in names
+        for indent in range(5 - len(name))
     )
 
 

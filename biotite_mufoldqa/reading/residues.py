@@ -8,7 +8,14 @@ from biotite.sequence import ProteinSequence
 from biotite.structure import info
 from numpy.typing import NDArray
 
-__all__ = ["AMINO_ACIDS", "is_standard", "letter_codes", "letter_of", "letters_of", "plain_letters"]
+__all__ = [
+    "AMINO_ACIDS",
+    "is_standard",
+    "letter_codes",
+    "letter_of",
+    "letters_of",
+    "plain_letters",
+]
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 

@@ -42,15 +42,28 @@ def read_scores(path: PathLike, column: str | None = None) -> list[Scores]:
         text = read_text(path)
         if text.lstrip().startswith("PFRMAT"):
             casp = parse_casp_qa(text)
-            return [Scores(path, casp.target, casp.names, casp.score, casp.author, casp.ca_error)]
+            return [
+                Scores(
+                    path,
+                    casp.target,
+                    casp.names,
+                    casp.score,
+                    casp.author,
+                    casp.ca_error,
+                )
+            ]
         if text.lstrip().startswith("{"):
             return [_from_json(path, text)]
-    return _from_table(read_table(path), [column_key(column)] if column else _SCORE_COLUMNS)
+    return _from_table(
+        read_table(path), [column_key(column)] if column else _SCORE_COLUMNS
+    )
 
 
 def read_truth(path: PathLike, column: str | None = None) -> list[Scores]:
     """The true values of each target in a table, from 0 to 1."""
-    targets = _from_table(read_table(path), [column_key(column)] if column else TRUTH_COLUMNS)
+    targets = _from_table(
+        read_table(path), [column_key(column)] if column else TRUTH_COLUMNS
+    )
     if any((own.values < 0).any() or (own.values > 1).any() for own in targets):
         raise InputError(f"{path}: true values must be from 0 to 1, or from 0 to 100")
     return targets
@@ -61,7 +74,12 @@ def _from_table(table: Table, keys: Sequence[str]) -> list[Scores]:
     # The scale is that of the whole file
     values = dict(zip(table.lines, as_fraction(table.numbers(key))))
     return [
-        Scores(table.path, target, own.models, np.array([values[line] for line in own.lines]))
+        Scores(
+            table.path,
+            target,
+            own.models,
+            np.array([values[line] for line in own.lines]),
+        )
         for target, own in table.by_target().items()
     ]
 
@@ -74,12 +92,18 @@ def _from_json(path: PathLike, text: str) -> Scores:
         if "ca_error" in rows[0] and target["length"] == len(target["sequence"]):
             errors = np.array([row["ca_error"] for row in rows], float)
         scores = np.array([row["score"] for row in rows], float)
-        return Scores(path, None, [str(row["model"]) for row in rows], scores, ca_error=errors)
+        return Scores(
+            path, None, [str(row["model"]) for row in rows], scores, ca_error=errors
+        )
     except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"not the JSON that 'mufoldqa score' writes ({error})") from error
+        raise InputError(
+            f"not the JSON that 'mufoldqa score' writes ({error})"
+        ) from error
 
 
-def columns_for(table: Table, names: Sequence[str], keys: Sequence[str]) -> dict[str, NDArray[np.float64]]:
+def columns_for(
+    table: Table, names: Sequence[str], keys: Sequence[str]
+) -> dict[str, NDArray[np.float64]]:
     """These columns of a table, in the order of these models, which must all have a row."""
     with blame(table.path):
         rows = match_names(names, table.models)

@@ -13,7 +13,13 @@ from biotite_mufoldqa.limits import MAX_RESIDUES
 from biotite_mufoldqa.reading.files import PathLike, blame, read_text
 from biotite_mufoldqa.reading.residues import plain_letters
 
-__all__ = ["SequenceLike", "msa_rows", "one_sequence", "read_msa", "sequence_candidates"]
+__all__ = [
+    "SequenceLike",
+    "msa_rows",
+    "one_sequence",
+    "read_msa",
+    "sequence_candidates",
+]
 
 SequenceLike = Sequence | PathLike
 
@@ -43,7 +49,9 @@ def one_sequence(sequence: SequenceLike) -> str:
 def _names_file(text: str) -> bool:
     if "\n" in text or text.startswith(">"):
         return False
-    return bool(re.search(r"[./\\_]", text)) or (len(text) < 200 and Path(text).is_file())
+    return bool(re.search(r"[./\\_]", text)) or (
+        len(text) < 200 and Path(text).is_file()
+    )
 
 
 def _records(text: str) -> list[tuple[str, str]]:
@@ -77,7 +85,9 @@ def read_msa(path: PathLike, target: str | None = None) -> list[str]:
     with blame(path):
         records = _records(read_text(path))
         annotations = ("ss_", "sa_", "aa_", "Consensus")
-        rows = msa_rows([row for name, row in records if not name.startswith(annotations)])
+        rows = msa_rows(
+            [row for name, row in records if not name.startswith(annotations)]
+        )
         if target is not None and rows[0] != target:
             raise InputError("the first sequence of the alignment is not the target")
         return rows

@@ -13,9 +13,24 @@ from numpy.typing import NDArray
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.reading.files import PathLike, blame, read_text, without_suffix
 
-__all__ = ["MODEL_COLUMNS", "Table", "as_fraction", "column_key", "match_names", "read_table"]
+__all__ = [
+    "MODEL_COLUMNS",
+    "Table",
+    "as_fraction",
+    "column_key",
+    "match_names",
+    "read_table",
+]
 
-MODEL_COLUMNS = ("model", "model_name", "name", "file", "filename", "decoy", "description")
+MODEL_COLUMNS = (
+    "model",
+    "model_name",
+    "name",
+    "file",
+    "filename",
+    "decoy",
+    "description",
+)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "x"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
 
@@ -43,10 +58,18 @@ class Table:
 
     def value_column(self, keys: Sequence[str]) -> str:
         """The first of these columns, else the only one that is not a name."""
-        others = [key for key in self.columns if key not in (self.find(MODEL_COLUMNS), "target")]
-        key = self.find(keys) or (others[0] if len(others) == 1 and len(keys) > 1 else None)
+        others = [
+            key
+            for key in self.columns
+            if key not in (self.find(MODEL_COLUMNS), "target")
+        ]
+        key = self.find(keys) or (
+            others[0] if len(others) == 1 and len(keys) > 1 else None
+        )
         if key is None:
-            raise InputError(f"{self.path}: has no column {keys[0]!r}, only {', '.join(self.columns)}")
+            raise InputError(
+                f"{self.path}: has no column {keys[0]!r}, only {', '.join(self.columns)}"
+            )
         return key
 
     def is_numeric(self, key: str) -> bool:
@@ -78,7 +101,10 @@ class Table:
         return {
             target: Table(
                 self.path,
-                {key: [cells[row] for row in own] for key, cells in self.columns.items()},
+                {
+                    key: [cells[row] for row in own]
+                    for key, cells in self.columns.items()
+                },
                 [self.lines[row] for row in own],
             )
             for target, own in rows.items()
@@ -102,9 +128,13 @@ def read_table(path: PathLike, key_columns: Sequence[str] = MODEL_COLUMNS) -> Ta
 def _split(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     """The rows that are not empty, each with its line number."""
     if delimiter == " ":
-        rows = [(number, line.split()) for number, line in enumerate(text.splitlines(), 1)]
+        rows = [
+            (number, line.split()) for number, line in enumerate(text.splitlines(), 1)
+        ]
     else:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+        )
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     return [(number, row) for number, row in rows if any(row)]
 
@@ -116,8 +146,12 @@ def _parse(path: PathLike, text: str, key_columns: Sequence[str]) -> Table:
         for index, (_, header) in enumerate(rows[:30]):
             keys = [column_key(cell) for cell in header]
             if len(list(filter(None, keys))) > 1 and set(keys) & set(key_columns):
-                return _table(path, keys, [row for row in rows[index + 1 :] if row[1] != header])
-    raise InputError(f"found no header with a column {key_columns[0]!r} and at least one more")
+                return _table(
+                    path, keys, [row for row in rows[index + 1 :] if row[1] != header]
+                )
+    raise InputError(
+        f"found no header with a column {key_columns[0]!r} and at least one more"
+    )
 
 
 def _table(path: PathLike, keys: list[str], rows: list[tuple[int, list[str]]]) -> Table:
@@ -144,7 +178,11 @@ def _table(path: PathLike, keys: list[str], rows: list[tuple[int, list[str]]]) -
 def as_fraction(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Values on the scale of 0 to 100 brought to 0 to 1; any others as they are."""
     known = values[~np.isnan(values)]
-    return values / 100 if len(known) and known.min() >= 0 and 1 < known.max() <= 100 else values
+    return (
+        values / 100
+        if len(known) and known.min() >= 0 and 1 < known.max() <= 100
+        else values
+    )
 
 
 def match_names(wanted: Sequence[str], known: Sequence[str]) -> NDArray[np.intp]:
@@ -173,6 +211,8 @@ def match_names(wanted: Sequence[str], known: Sequence[str]) -> NDArray[np.intp]
             asking.setdefault(form(wanted[row]), []).append(row)
         for key in asking.keys() & free.keys():
             if len(asking[key]) > 1 or len(free[key]) > 1:
-                raise InputError(f"the model name {wanted[asking[key][0]]!r} fits several rows")
+                raise InputError(
+                    f"the model name {wanted[asking[key][0]]!r} fits several rows"
+                )
             found[asking[key][0]] = free[key][0]
     return found

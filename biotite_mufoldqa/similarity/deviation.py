@@ -21,7 +21,9 @@ def deviations(
     points = np.ones((count, 4, models.shape[1]), np.float32)
     points[:, :3] = models.transpose(0, 2, 1)
     # One matrix product per model moves it onto all references
-    moved = (motions.reshape(count, 3 * columns, 4) @ points).reshape(count, columns, 3, models.shape[1])
+    moved = (motions.reshape(count, 3 * columns, 4) @ points).reshape(
+        count, columns, 3, models.shape[1]
+    )
     moved -= references.transpose(0, 2, 1)
     distances: NDArray[np.float32] = np.sqrt(np.einsum("mrxl,mrxl->mrl", moved, moved))
     return distances

@@ -174,14 +174,21 @@ def solve(moments: Rows, fits: Rows) -> None:
         store(fits, row, entry)
     for axis in range(3):
         row = 3 * axis
-        rotated = load(fits, row) * x + load(fits, row + 1) * y + load(fits, row + 2) * z
+        rotated = (
+            load(fits, row) * x + load(fits, row + 1) * y + load(fits, row + 2) * z
+        )
         store(fits, 9 + axis, fixed[axis] - rotated)
 
 
 @inlined
 def _load_axis(fits: Rows, axis: int) -> Four:
     row = 3 * axis
-    return load(fits, row), load(fits, row + 1), load(fits, row + 2), load(fits, 9 + axis)
+    return (
+        load(fits, row),
+        load(fits, row + 1),
+        load(fits, row + 2),
+        load(fits, 9 + axis),
+    )
 
 
 @inlined

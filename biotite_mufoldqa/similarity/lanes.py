@@ -125,7 +125,9 @@ def sqrt(_: Any, value: Any) -> Any:
 
     def emit(builder: Any, vector: Any) -> Any:
         function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f32"
+            builder.module,
+            ir.FunctionType(_VECTOR, [_VECTOR]),
+            f"llvm.sqrt.v{WIDTH}f32",
         )
         return builder.call(function, [vector])
 

@@ -110,7 +110,9 @@ def compare(
         fixed = np.require(references, np.float32, ["C", "W"])
     cutoffs = np.array(measure.cutoffs, np.float32)
     total = np.empty((len(models), count), np.float32)
-    motions = np.empty((len(models), 0 if motion_at is None else count, 3, 4), np.float32)
+    motions = np.empty(
+        (len(models), 0 if motion_at is None else count, 3, 4), np.float32
+    )
     # Pairs are numbered row by row; a reference's row ends at its own column
     row_starts = np.append(0, np.cumsum(np.minimum(own_column + 1, count)))
 
@@ -121,7 +123,14 @@ def compare(
         scores = np.empty((len(tasks), CUTOFFS), np.float32)
         found = np.empty((len(tasks), CUTOFFS, 3, 4), np.float32)
         search_pairs(
-            fixed, models, indices[columns], rows, cutoffs, measure.smooth, scores, found
+            fixed,
+            models,
+            indices[columns],
+            rows,
+            cutoffs,
+            measure.smooth,
+            scores,
+            found,
         )
         values = scores.max(axis=1) if measure.smooth else scores.sum(axis=1) / CUTOFFS
         mirrored = own_column[rows] < count

@@ -84,7 +84,11 @@ def _lay_out(fixed: Rows, mobile: Rows, pairs: Rows, origin: Rows) -> int:
                 pairs[count, FIXED + axis] = fixed[row, axis]
             count += 1
     # The median of three points lies in the protein, even if an atom is far astray
-    a, b, c = load(pairs, count // 4), load(pairs, count // 2), load(pairs, 3 * count // 4)
+    a, b, c = (
+        load(pairs, count // 4),
+        load(pairs, count // 2),
+        load(pairs, 3 * count // 4),
+    )
     low, high = where_less(a, b, a, b), where_less(a, b, b, a)
     median = where_less(c, low, low, where_less(c, high, c, high))
     store(origin, 0, median)
@@ -245,7 +249,9 @@ def _refine(
         else:
             score = _weigh_around(pairs, count, fits, limit, peak, width, root_weights)
         for row in range(FIT_ROWS):
-            store(best, row, where_less(record, score, load(fits, row), load(best, row)))
+            store(
+                best, row, where_less(record, score, load(fits, row), load(best, row))
+            )
         record = where_less(record, score, score, record)
         peak, width = limit, peak_width
         peak_width = peak_width * _SHARPENING

@@ -85,7 +85,9 @@ def gdt_ts(
     >>> qa.gdt_ts(native, pool).shape
     (40,)
     """
-    paired = pair_up(reference, subject, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        reference, subject, sequence, chain, residues, reference_chain, progress
+    )
     return paired.pool.shaped(measure_paired(paired, "gdt_ts", threads, progress))
 
 
@@ -120,7 +122,9 @@ def gdt_ha(
     >>> qa.gdt_ha(native, native)
     1.0
     """
-    paired = pair_up(reference, subject, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        reference, subject, sequence, chain, residues, reference_chain, progress
+    )
     return paired.pool.shaped(measure_paired(paired, "gdt_ha", threads, progress))
 
 
@@ -163,7 +167,9 @@ def max_tm_score(
     >>> print(f"{qa.max_tm_score(native, pool[0]):.2f}")
     0.00
     """
-    paired = pair_up(reference, subject, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        reference, subject, sequence, chain, residues, reference_chain, progress
+    )
     return paired.pool.shaped(measure_paired(paired, "tm_score", threads, progress))
 
 
@@ -202,7 +208,9 @@ def gdt_curve(
     >>> bool(np.isclose(shares.mean(), qa.gdt_ts(native, pool[0])))
     True
     """
-    paired = pair_up(reference, subject, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        reference, subject, sequence, chain, residues, reference_chain, progress
+    )
     measures = [Measure.single(cutoff) for cutoff in np.ravel(cutoffs)]
     shares = [_measure(paired, measure, threads, progress) for measure in measures]
     return np.asarray(paired.pool.shaped(np.stack(shares, axis=1)))
@@ -242,7 +250,9 @@ def ca_deviation(
     >>> qa.ca_deviation(native, pool, sequence=pool.sequence).shape
     (40, 223)
     """
-    paired = pair_up(reference, subject, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        reference, subject, sequence, chain, residues, reference_chain, progress
+    )
     errors = true_errors(paired.models, paired.reference, threads, progress)
     return np.asarray(paired.pool.shaped(errors))
 
@@ -287,7 +297,9 @@ def superimpose_gdt(
     >>> model = pool[0]
     >>> fitted = qa.superimpose_gdt(native, model).apply(model)
     """
-    paired = pair_up(fixed, mobile, sequence, chain, residues, reference_chain, progress)
+    paired = pair_up(
+        fixed, mobile, sequence, chain, residues, reference_chain, progress
+    )
     measure = Measure.single(cutoff)
     comparison = compare(
         paired.models,
@@ -300,7 +312,9 @@ def superimpose_gdt(
     shared = np.isfinite(paired.models + paired.reference)[..., 0].sum(axis=1)
     if shared.min() < 3:
         name = paired.pool.names[shared.argmin()]
-        raise InputError(f"{name}: a superposition needs 3 shared residues, not {shared.min()}")
+        raise InputError(
+            f"{name}: a superposition needs 3 shared residues, not {shared.min()}"
+        )
     return transformation(comparison.motions[:, 0])
 
 
@@ -335,4 +349,6 @@ def pairwise_gdt_ts(
     """
     pool = as_pool(models, sequence, chain, progress=progress)
     selected = select_residues(residues, pool.target.numbers)
-    return all_pairs(pool.coord[:, selected], GDT_TS, threads, progress).over(len(selected))
+    return all_pairs(pool.coord[:, selected], GDT_TS, threads, progress).over(
+        len(selected)
+    )

@@ -64,7 +64,10 @@ class Build:
         locations = [
             place
             for place in find_files(paths)
-            if not (place.path.parent.parent.absolute() == own and DATA_FOLDER.fullmatch(place.path.parent.name))
+            if not (
+                place.path.parent.parent.absolute() == own
+                and DATA_FOLDER.fullmatch(place.path.parent.name)
+            )
         ]
         self._skipped: list[str] = []
         self._origins: dict[str, Origin] = {}
@@ -72,7 +75,9 @@ class Build:
             self.directory.mkdir(parents=True, exist_ok=True)
             try:
                 with FileLock(self.directory / ".lock", timeout=0):
-                    self._replace(locations, Store.open(self.directory) if extend else None)
+                    self._replace(
+                        locations, Store.open(self.directory) if extend else None
+                    )
             except Timeout:
                 raise InputError("another build is writing to this database") from None
         for message in self._skipped:
@@ -103,7 +108,9 @@ class Build:
             if outdated or folder.name == finished_profiles.name:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _records(self, locations: list[Location], previous: Store | None) -> Iterator[Record]:
+    def _records(
+        self, locations: list[Location], previous: Store | None
+    ) -> Iterator[Record]:
         checksums: dict[str, int] = {}
 
         def checksum(record: Record) -> int:
@@ -125,34 +132,54 @@ class Build:
                     self._origins[record.name] = place, origin[1]
                 yield record
             elif checksums[record.name] != checksum(record):
-                self._skipped.append(f"{origin[0]}: another chain is already named {record.name}")
+                self._skipped.append(
+                    f"{origin[0]}: another chain is already named {record.name}"
+                )
 
     def _read(self, locations: list[Location]) -> Iterator[tuple[Record, Origin] | str]:
         starts = range(0, len(locations), _FILES_PER_TASK)
         tasks = (locations[start : start + _FILES_PER_TASK] for start in starts)
         workers = thread_count(self.workers)
         with ExitStack() as stack:
-            results: Iterator[list[tuple[Record, Origin] | str]] = map(read_records, tasks)
+            results: Iterator[list[tuple[Record, Origin] | str]] = map(
+                read_records, tasks
+            )
             if workers > 1 and len(locations) >= _MIN_PARALLEL_FILES:
                 executor = stack.enter_context(process_pool(workers))
                 results = map_ahead(executor, read_records, tasks, 4 * workers)
             for outcomes in tracked(results, "Reading", self.progress, len(starts)):
                 yield from outcomes
 
-    def _write_searches(self, store: Store, previous: Store | None, finished: Path) -> None:
+    def _write_searches(
+        self, store: Store, previous: Store | None, finished: Path
+    ) -> None:
         if MakeBlastDbApp.is_installed():
             write_blast(store, store.folder)
         if not self.profiles:
             write_hhsuite(store, None)
             return
         if self.sequence_database is None:
-            database, identity = store.folder / BLAST, hashlib.sha256(store.text.data).hexdigest()
+            database, identity = (
+                store.folder / BLAST,
+                hashlib.sha256(store.text.data).hexdigest(),
+            )
         else:
-            database, identity = Path(self.sequence_database), os.fspath(self.sequence_database)
+            database, identity = (
+                Path(self.sequence_database),
+                os.fspath(self.sequence_database),
+            )
         with ExitStack() as stack:
-            executor = self.executor or stack.enter_context(tool_threads(thread_count(self.workers)))
+            executor = self.executor or stack.enter_context(
+                tool_threads(thread_count(self.workers))
+            )
             job = ProfileJob(
-                database, identity, finished, executor, self._origins, previous, self.progress
+                database,
+                identity,
+                finished,
+                executor,
+                self._origins,
+                previous,
+                self.progress,
             )
             write_hhsuite(store, job)
 

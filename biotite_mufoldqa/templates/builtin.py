@@ -28,12 +28,16 @@ _CODES[_ASCII] = np.arange(len(_ASCII))
 def search_builtin(query: str, store: Store) -> Hits:
     """Find similar words, extend them without gaps, and align the best sequences."""
     scores = _ungapped_scores(query, store)
-    count = np.clip(np.sum(scores >= _PROMISING_SCORE), _MIN_CANDIDATES, _MAX_CANDIDATES)
+    count = np.clip(
+        np.sum(scores >= _PROMISING_SCORE), _MIN_CANDIDATES, _MAX_CANDIDATES
+    )
     rows = store.representatives()
     records = []
     for sequence in np.argsort(-scores, kind="stable")[:count]:
         letters = store.letters(sequence)
-        if record := hit_record(query, letters, store.name(rows[sequence]), len(store.text)):
+        if record := hit_record(
+            query, letters, store.name(rows[sequence]), len(store.text)
+        ):
             records.append(record)
     records.sort(key=lambda record: record[1])
     return make_hits(records, len(query), query)
@@ -48,8 +52,12 @@ def hit_record(
         return None
     segments = []
     for text, column in zip((query, letters), alignment.trace.T):
-        row = np.where(column >= 0, letter_codes(text)[column], ord("-")).astype(np.uint8)
-        segments.append(Segment(row.tobytes().decode(), int(column[column >= 0][0]), len(text)))
+        row = np.where(column >= 0, letter_codes(text)[column], ord("-")).astype(
+            np.uint8
+        )
+        segments.append(
+            Segment(row.tobytes().decode(), int(column[column >= 0][0]), len(text))
+        )
     e_value = e_value_of(alignment.score or 0, len(query), searched_residues)
     return [name], e_value, segments[0], segments[1]
 
@@ -63,11 +71,18 @@ def _sequence(codes: NDArray[np.uint8]) -> GeneralSequence:
 def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
     """For each database sequence, the score of its best ungapped stretch."""
     matrix = ascii_scores("BLOSUM62")[np.ix_(_ASCII, _ASCII)]
-    rule = ScoreThresholdRule(SubstitutionMatrix(_ALPHABET, _ALPHABET, matrix), _WORD_THRESHOLD)
+    rule = ScoreThresholdRule(
+        SubstitutionMatrix(_ALPHABET, _ALPHABET, matrix), _WORD_THRESHOLD
+    )
     own = _CODES[letter_codes(query)]
     best = np.zeros(store.sequence_count, np.int32)
     block = _BLOCK_CELLS // max(len(own), 100)
-    edges = np.unique(np.append(np.searchsorted(store.starts, np.arange(0, len(store.text), block)), store.sequence_count))
+    edges = np.unique(
+        np.append(
+            np.searchsorted(store.starts, np.arange(0, len(store.text), block)),
+            store.sequence_count,
+        )
+    )
     for start, stop in zip(store.starts[edges[:-1]], store.starts[edges[1:]]):
         if len(own) < _WORD:
             break
@@ -77,11 +92,15 @@ def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
         matches = table.match(_sequence(own), similarity_rule=rule).astype(np.int64)
         in_query, in_block = _second_hits(matches[:, 0], matches[:, 2], len(own))
         values = matrix.astype(np.int16)[
-            np.pad(own, len(_WINDOW), constant_values=len(AMINO_ACIDS))[in_query[:, None] + _WINDOW + len(_WINDOW)],
+            np.pad(own, len(_WINDOW), constant_values=len(AMINO_ACIDS))[
+                in_query[:, None] + _WINDOW + len(_WINDOW)
+            ],
             codes.take(in_block[:, None] + _WINDOW, mode="clip"),
         ]
         sums = np.cumsum(values, axis=1, dtype=np.int16)
-        stretches = (sums - np.minimum.accumulate(sums - values, axis=1)).max(axis=1, initial=0)
+        stretches = (sums - np.minimum.accumulate(sums - values, axis=1)).max(
+            axis=1, initial=0
+        )
         sequences = np.searchsorted(store.starts, start + in_block, side="right") - 1
         np.maximum.at(best, sequences, stretches)
     return best

@@ -103,7 +103,9 @@ class TemplateDatabase:
                 f"{directory}: already holds a database; add to it ('mufoldqa db add'), "
                 "or replace it with --overwrite (overwrite=True in Python)"
             )
-        build = Build(Path(directory), profiles, sequence_database, workers, executor, progress)
+        build = Build(
+            Path(directory), profiles, sequence_database, workers, executor, progress
+        )
         skipped = build.run(structure_paths, extend=False)
         database = cls(directory)
         database.skipped = skipped
@@ -127,7 +129,12 @@ class TemplateDatabase:
             As for :meth:`build`.
         """
         build = Build(
-            self.directory, self.has_profiles, sequence_database, workers, executor, progress
+            self.directory,
+            self.has_profiles,
+            sequence_database,
+            workers,
+            executor,
+            progress,
         )
         self.skipped = build.run(structure_paths, extend=True)
         self.store = Store.open(self.directory)
@@ -200,7 +207,9 @@ class TemplateDatabase:
         chains = self.store.chains
         rows = np.flatnonzero(chains["sequence"] == chains["sequence"][self._row(name)])
         # Undated chains sort last
-        order = np.lexsort((chains["released"][rows], -chains["residue_count"][rows].astype(int)))
+        order = np.lexsort(
+            (chains["released"][rows], -chains["residue_count"][rows].astype(int))
+        )
         for row in rows[order]:
             if filters.admit(self.store.name(row), self.store.released(row)):
                 return self.store.record(row)

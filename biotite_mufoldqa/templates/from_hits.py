@@ -73,14 +73,21 @@ def read_templates(
     hits = read_hits(hit_file)
     if not hits:
         raise InputError(f"{hit_file}: has no hit with an alignment")
-    is_database = isinstance(structures, TemplateDatabase) or Path(structures, MANIFEST).exists()
+    is_database = (
+        isinstance(structures, TemplateDatabase) or Path(structures, MANIFEST).exists()
+    )
     chains = _DatabaseChains(structures) if is_database else _FolderChains(structures)
 
     def resolve(hit: Hit, search: str) -> Template | None:
-        failure: UnusableHitError | None = UnusableHitError(f"{hit.name}: found no structure for it")
+        failure: UnusableHitError | None = UnusableHitError(
+            f"{hit.name}: found no structure for it"
+        )
         for name in (hit.name, *hit.aliases):
             for record in chains.find(name):
-                if not (filters.admit(record.name, record.released) and filters.admit(name, record.released)):
+                if not (
+                    filters.admit(record.name, record.released)
+                    and filters.admit(name, record.released)
+                ):
                     failure = None
                     continue
                 try:
@@ -106,7 +113,9 @@ class _DatabaseChains:
     def find(self, name: str) -> list[Record]:
         entry, chain = split_name(name)
         names = dict.fromkeys([name, f"{entry}_{chain}", entry])
-        return [self._database.store.record(self._rows[n]) for n in names if n in self._rows]
+        return [
+            self._database.store.record(self._rows[n]) for n in names if n in self._rows
+        ]
 
 
 class _FolderChains:
@@ -123,7 +132,9 @@ class _FolderChains:
             if location := self._files.get(stem):
                 try:
                     with blame(location):
-                        parsed = parse_structure(read_bytes(location.path), ("CA", "CB"))
+                        parsed = parse_structure(
+                            read_bytes(location.path), ("CA", "CB")
+                        )
                         records = entry_records(parsed, location.path.name)
                 except InputError as error:
                     raise UnusableHitError(f"{name}: {error}") from None

@@ -21,7 +21,9 @@ def chain_name(file_name: str, chain_id: str, alone: bool) -> str:
     """The name of a chain in a file. `alone` says that it is the only one."""
     entry = entry_name(file_name)
     # A file of one chain may be named after it, by an ID that its atoms need not have
-    named_after = re.fullmatch(rf"(?:{_PDB_ID})_\w{{1,4}}|.+_{re.escape(chain_id)}", entry)
+    named_after = re.fullmatch(
+        rf"(?:{_PDB_ID})_\w{{1,4}}|.+_{re.escape(chain_id)}", entry
+    )
     if not chain_id or (alone and named_after):
         return entry
     return f"{entry}_{chain_id.replace(' ', '_')}"

@@ -17,7 +17,14 @@ from biotite_mufoldqa.templates.names import chain_name
 from biotite_mufoldqa.templates.statistics import SIGNIFICANT, align_locally, e_value_of
 from biotite_mufoldqa.templates.template import Template
 
-__all__ = ["TemplatesLike", "align_structure", "align_templates", "aligned_target", "listed", "templates_for"]
+__all__ = [
+    "TemplatesLike",
+    "align_structure",
+    "align_templates",
+    "aligned_target",
+    "listed",
+    "templates_for",
+]
 
 TemplateLike = Template | AtomArray | PathLike
 TemplatesLike = TemplateLike | AtomArrayStack | Iterable[TemplateLike]
@@ -37,7 +44,9 @@ def aligned_target(items: list[TemplateLike]) -> str | None:
     return max(targets, key=lambda letters: (len(letters), letters), default=None)
 
 
-def align_templates(sequence: SequenceLike, structures: TemplatesLike) -> list[Template]:
+def align_templates(
+    sequence: SequenceLike, structures: TemplatesLike
+) -> list[Template]:
     """
     Make templates of plain structures, as the scoring functions do.
 
@@ -62,7 +71,9 @@ def align_templates(sequence: SequenceLike, structures: TemplatesLike) -> list[T
     >>> len(templates)
     6
     """
-    return templates_for(Target.of(one_sequence(sequence), "", True), listed(structures))
+    return templates_for(
+        Target.of(one_sequence(sequence), "", True), listed(structures)
+    )
 
 
 def templates_for(target: Target, items: list[TemplateLike]) -> list[Template]:
@@ -75,7 +86,9 @@ def templates_for(target: Target, items: list[TemplateLike]) -> list[Template]:
             continue
         aligned_here = True
         if isinstance(item, AtomArray):
-            templates.append(align_structure(target.letters, item, f"template_{number}"))
+            templates.append(
+                align_structure(target.letters, item, f"template_{number}")
+            )
         else:
             templates += _from_files(target.letters, item)
     if aligned_here and all(template.e_value > SIGNIFICANT for template in templates):
@@ -94,7 +107,9 @@ def _from_files(target: str, path: PathLike) -> Iterator[Template]:
         if isinstance(entry, InputError):
             raise entry
         empty = False
-        yield align_structure(target, entry.models[0], location.full.name, entry.released)
+        yield align_structure(
+            target, entry.models[0], location.full.name, entry.released
+        )
     if empty:
         raise InputError(f"{path}: no structure files found")
 

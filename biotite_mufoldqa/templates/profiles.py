@@ -56,7 +56,10 @@ def predicted_annotations(rows: list[str]) -> dict[str, str]:
     prediction = predict(rows[0], rows[1:])
     probabilities = np.sort(prediction.secondary_structure, axis=1)
     confidence = np.minimum(10 * (probabilities[:, -1] - probabilities[:, -2]), 9)
-    return {"ss_pred": prediction.states, "ss_conf": "".join(map(str, confidence.astype(int)))}
+    return {
+        "ss_pred": prediction.states,
+        "ss_conf": "".join(map(str, confidence.astype(int))),
+    }
 
 
 def write_hhsuite(store: Store, job: ProfileJob | None) -> None:
@@ -70,7 +73,9 @@ def write_hhsuite(store: Store, job: ProfileJob | None) -> None:
     lengths = np.diff(store.starts) - 1
     write_ffindex(Path(f"{prefix}_cs219"), ("A" * length for length in lengths))
     if job is None:
-        entries = (fasta_text([r.letters], r.name, {"ss_dssp": _states(r)}) for r in records())
+        entries = (
+            fasta_text([r.letters], r.name, {"ss_dssp": _states(r)}) for r in records()
+        )
         write_ffindex(Path(f"{prefix}_a3m"), entries)
         return
 
@@ -102,7 +107,9 @@ def _make_profile(task: tuple[Record, Origin | None, Path, Path]) -> None:
     hits = PsiBlastApp().search(record.letters, database, rounds=3, e_value=SIGNIFICANT)
     rows = hits.result().msa()
     observed = (origin and _dssp_states(record, origin)) or _states(record)
-    a3m = fasta_text(rows, record.name, {"ss_dssp": observed, **predicted_annotations(rows)})
+    a3m = fasta_text(
+        rows, record.name, {"ss_dssp": observed, **predicted_annotations(rows)}
+    )
     write_whole(file, json.dumps({"a3m": a3m, "hhm": HHMakeApp().make(a3m).result()}))
 
 
@@ -129,9 +136,13 @@ def _dssp_states(record: Record, origin: Origin) -> str | None:
         backbone.chain_id[:], backbone.ins_code[:], backbone.hetero[:] = "A", "", False
         backbone.element = backbone.atom_name.astype("U1")
         backbone.res_name[chain.codes[residues[keep]] == ord("P")] = "PRO"
-        positions = match_residues(chain, Residues.of_sequence(record.letters)).positions
+        positions = match_residues(
+            chain, Residues.of_sequence(record.letters)
+        ).positions
         states = ["-"] * len(record.letters)
-        for position, state in zip(positions[complete], dssp_letters(backbone), strict=True):
+        for position, state in zip(
+            positions[complete], dssp_letters(backbone), strict=True
+        ):
             if position >= 0:
                 states[position] = state
         return "".join(states)

@@ -70,7 +70,9 @@ class Filters:
             raise InputError(f"max_identity must be from 0 to 1, not {max_identity}")
         names = [exclude] if isinstance(exclude, str) else list(exclude)
         # A name like 'my_model' may be an entry, or an entry and its chain
-        excluded = {split_name(name) for name in names} | {(name, None) for name in names}
+        excluded = {split_name(name) for name in names} | {
+            (name, None) for name in names
+        }
         return Filters(released_before, max_identity, frozenset(excluded))
 
     def admit(self, name: str, released: date | None) -> bool:
@@ -173,7 +175,9 @@ def select_templates(
                 chosen.setdefault(key, template)
     if failures:
         more = f" (and {len(failures) - 1} more)" if failures[1:] else ""
-        warnings.warn(f"Left out the hit {failures[0]}{more}", InputWarning, stacklevel=3)
+        warnings.warn(
+            f"Left out the hit {failures[0]}{more}", InputWarning, stacklevel=3
+        )
     return Templates(chosen.values(), results)
 
 

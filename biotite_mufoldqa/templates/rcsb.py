@@ -76,7 +76,9 @@ def fetch_templates(
     query = one_sequence(sequence)
     filters = Filters.of(released_before, max_identity, exclude)
     if len(query) < _MIN_LENGTH:
-        raise InputError(f"the RCSB searches only sequences of {_MIN_LENGTH} residues or more")
+        raise InputError(
+            f"the RCSB searches only sequences of {_MIN_LENGTH} residues or more"
+        )
     folder = Path(cache or user_cache_path("biotite-mufoldqa") / "rcsb")
     with blame(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -93,14 +95,20 @@ def fetch_templates(
             failures.append(f"{entry}: {error}")
             continue
         # The service names entities, whose chains it does not tell; so align them all
-        fresh = {r.letters: r for r in reversed(chains) if filters.admit(r.name, r.released)}
-        hits = [hit_record(query, text, r.name, _PDB_RESIDUES) for text, r in fresh.items()]
+        fresh = {
+            r.letters: r for r in reversed(chains) if filters.admit(r.name, r.released)
+        }
+        hits = [
+            hit_record(query, text, r.name, _PDB_RESIDUES) for text, r in fresh.items()
+        ]
         best = min(filter(None, hits), key=lambda hit: hit[1], default=None)
         if best is None:
             continue
         record = next(r for r in fresh.values() if r.name == best[0][0])
         identities = make_hits([best], len(query), query)[0].identities
-        if record.letters not in seen and not filters.too_similar(identities, len(query)):
+        if record.letters not in seen and not filters.too_similar(
+            identities, len(query)
+        ):
             seen.add(record.letters)
             records[record.name] = record
             found.append(best)
@@ -127,7 +135,9 @@ def _search(sequence: str, filters: Filters) -> Iterator[str]:
     seen = set()
     for start in range(0, _MAX_ENTITIES, _PAGE):
         try:
-            entities = rcsb.search(query, "polymer_entity", range=(start, start + _PAGE))
+            entities = rcsb.search(
+                query, "polymer_entity", range=(start, start + _PAGE)
+            )
         except (RequestError, OSError, KeyError) as error:
             raise InputError(f"the RCSB search failed: {_cause(error)}") from error
         for entity in entities:
@@ -162,4 +172,8 @@ def _records(data: bytes, file_name: str) -> list[Record]:
 
 def _cause(error: Exception) -> str:
     # The text of a connection error repeats the whole request, and so the sequence
-    return f"no answer ({type(error).__name__})" if isinstance(error, OSError) else str(error)
+    return (
+        f"no answer ({type(error).__name__})"
+        if isinstance(error, OSError)
+        else str(error)
+    )

@@ -20,7 +20,14 @@ from biotite_mufoldqa.templates.ranking import UnusableHitError
 from biotite_mufoldqa.templates.storage import CHAIN, RESIDUE, Record
 from biotite_mufoldqa.templates.template import Template
 
-__all__ = ["Origin", "entry_records", "is_searchable", "read_records", "record_atoms", "record_template"]
+__all__ = [
+    "Origin",
+    "entry_records",
+    "is_searchable",
+    "read_records",
+    "record_atoms",
+    "record_template",
+]
 
 # A chain's file and ID
 Origin = tuple[Location, str]
@@ -72,7 +79,9 @@ def entry_records(entry: Entry, file_name: str) -> dict[str, Record]:
         states = np.array(list(geometry.STATES), "S1")
         residues["state"] = states[geometry.secondary_structure(chain.coord)]
         name = name.encode(errors="replace").decode()
-        records[chain.chain_id] = Record(name, entry.released, letters, residues[positions >= 0])
+        records[chain.chain_id] = Record(
+            name, entry.released, letters, residues[positions >= 0]
+        )
     return records
 
 
@@ -92,15 +101,22 @@ def _full_sequence(chain: Chain) -> tuple[str, np.ndarray]:
 def record_atoms(record: Record, chain_id: str) -> AtomArray:
     """C-alpha and C-beta atoms, numbered by their position in the full sequence."""
     residues = record.residues
-    names = {letter: ProteinSequence.convert_letter_1to3(letter) for letter in set(record.letters)}
+    names = {
+        letter: ProteinSequence.convert_letter_1to3(letter)
+        for letter in set(record.letters)
+    }
     atoms = AtomArray(2 * len(residues))
     atoms.coord = np.stack([residues["ca"], residues["cb"]], axis=1).reshape(-1, 3)
     atoms.atom_name[0::2], atoms.atom_name[1::2] = "CA", "CB"
     atoms.res_id = np.repeat(residues["position"].astype(int) + 1, 2)
-    atoms.res_name = np.repeat([names[record.letters[i]] for i in residues["position"].tolist()], 2)
+    atoms.res_name = np.repeat(
+        [names[record.letters[i]] for i in residues["position"].tolist()], 2
+    )
     atoms.chain_id = np.full(len(atoms), chain_id)
     atoms.element[:] = "C"
-    atoms.set_annotation("secondary_structure", np.repeat(residues["state"].astype("U1"), 2))
+    atoms.set_annotation(
+        "secondary_structure", np.repeat(residues["state"].astype("U1"), 2)
+    )
     return atoms[(atoms.res_name != "GLY") | (atoms.atom_name == "CA")]
 
 

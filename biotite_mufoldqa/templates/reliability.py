@@ -41,7 +41,9 @@ class Reliability:
     homologue: Vector
 
     @staticmethod
-    def of(templates: Sequence[Template], pairs: ArrayLike | None = None) -> "Reliability":
+    def of(
+        templates: Sequence[Template], pairs: ArrayLike | None = None
+    ) -> "Reliability":
         """For all residues of the templates, or for this many of each."""
         return Reliability.from_features(
             np.array([template.e_value for template in templates]),
@@ -52,7 +54,10 @@ class Reliability:
 
     @staticmethod
     def from_features(
-        e_values: Vector, identities: Vector, pairs: Vector, numbers: Mapping[str, Sequence[float]]
+        e_values: Vector,
+        identities: Vector,
+        pairs: Vector,
+        numbers: Mapping[str, Sequence[float]],
     ) -> "Reliability":
         related, homologue = numbers["related"], numbers["homologue"]
         return Reliability(
@@ -73,7 +78,11 @@ class Reliability:
     @property
     def optimistic(self) -> Vector:
         """The ceiling of a homologue that is one standard deviation better than most."""
-        odds = self.homologue / (1 - self.homologue) * np.exp(fitted("templates")["spread"][1])
+        odds = (
+            self.homologue
+            / (1 - self.homologue)
+            * np.exp(fitted("templates")["spread"][1])
+        )
         return self.above_chance(odds / (1 + odds))
 
     @property

@@ -95,20 +95,31 @@ def find_templates(
     """
     query = one_sequence(sequence)
     filters = Filters.of(released_before, max_identity, exclude)
-    opened = database if isinstance(database, TemplateDatabase) else TemplateDatabase(database)
+    opened = (
+        database
+        if isinstance(database, TemplateDatabase)
+        else TemplateDatabase(database)
+    )
     searches = _choose(search)
     if msa is not None and sequence_database is not None:
         raise InputError("give either an MSA or a sequence database, not both")
     if searches == ["builtin"] and (msa is not None or sequence_database is not None):
-        raise InputError("the built-in search uses no profile; install BLAST+ or HH-suite")
+        raise InputError(
+            "the built-in search uses no profile; install BLAST+ or HH-suite"
+        )
     rows = [query] if msa is None else read_msa(msa, query)
     _logger.info("Searching %d chains with %s", len(opened), " and ".join(searches))
-    results = run_searches(searches, rows, opened, sequence_database, thread_count(threads))
+    results = run_searches(
+        searches, rows, opened, sequence_database, thread_count(threads)
+    )
     return best_templates(results, opened, filters, count)
 
 
 def best_templates(
-    results: Mapping[str, Hits], database: TemplateDatabase, filters: Filters, count: int
+    results: Mapping[str, Hits],
+    database: TemplateDatabase,
+    filters: Filters,
+    count: int,
 ) -> Templates:
     """The templates for the best admitted hits of each search."""
 
@@ -124,7 +135,9 @@ def _choose(search: str) -> list[str]:
         first = "psiblast" if PsiBlastApp.is_installed() else "builtin"
         return [first, "hhsearch"] if HHSearchApp.is_installed() else [first]
     if search not in _SEARCHES:
-        raise InputError(f"search must be one of {['auto', *_SEARCHES]}, not {search!r}")
+        raise InputError(
+            f"search must be one of {['auto', *_SEARCHES]}, not {search!r}"
+        )
     for app in (PsiBlastApp, HHSearchApp):
         if app.program in _SEARCHES[search]:
             # Raises now if it is missing, rather than after the other has run
@@ -147,30 +160,43 @@ def run_searches(
         rows = rows if rows[1:] else results["builtin"].msa()
     with ExitStack() as stack:
         running = {}
-        if sequence_database or ("builtin" not in searches and PsiBlastApp.is_installed()):
+        if sequence_database or (
+            "builtin" not in searches and PsiBlastApp.is_installed()
+        ):
             blast = store.folder / BLAST
             if not any(store.folder.glob(f"{BLAST}.*")):
                 # The database was built before BLAST+ was installed
                 scratch = stack.enter_context(tempfile.TemporaryDirectory())
                 blast = write_blast(store, Path(scratch))
             if not rows[1:] or sequence_database:
-                profile = PsiBlastApp().search(
-                    query,
-                    sequence_database or blast,
-                    rounds=3,
-                    e_value=SIGNIFICANT,
-                    save_checkpoint=True,
-                    threads=threads,
-                ).result()
+                profile = (
+                    PsiBlastApp()
+                    .search(
+                        query,
+                        sequence_database or blast,
+                        rounds=3,
+                        e_value=SIGNIFICANT,
+                        save_checkpoint=True,
+                        threads=threads,
+                    )
+                    .result()
+                )
                 rows, checkpoint = profile.msa(), profile.checkpoint
             if "psiblast" in searches:
                 running["psiblast"] = PsiBlastApp().search(
-                    rows, blast, e_value=_TEMPLATE_E_VALUE, checkpoint=checkpoint, threads=threads
+                    rows,
+                    blast,
+                    e_value=_TEMPLATE_E_VALUE,
+                    checkpoint=checkpoint,
+                    threads=threads,
                 )
                 stack.callback(running["psiblast"].cancel)
         if "hhsearch" in searches:
             running["hhsearch"] = HHSearchApp().search(
-                rows, store.folder / HHSUITE, annotations=predicted_annotations(rows), threads=threads
+                rows,
+                store.folder / HHSUITE,
+                annotations=predicted_annotations(rows),
+                threads=threads,
             )
             stack.callback(running["hhsearch"].cancel)
         return results | {name: future.result() for name, future in running.items()}

@@ -93,7 +93,9 @@ def manifest_text(folder: Path, name: str, profiles: bool) -> str:
         "data": name,
         "profiles": profiles,
         "sizes": {file.name: file.stat().st_size for file in sorted(folder.iterdir())},
-        "crc32": {n: zlib.crc32((folder / n).read_bytes()) for n in (_CHAINS, _SEQUENCES)},
+        "crc32": {
+            n: zlib.crc32((folder / n).read_bytes()) for n in (_CHAINS, _SEQUENCES)
+        },
     }
     return json.dumps(manifest, indent=1) + "\n"
 
@@ -118,11 +120,21 @@ class Store:
                     "with 'mufoldqa db build'"
                 )
             try:
-                return Store._checked(directory, json.loads((directory / MANIFEST).read_bytes()))
+                return Store._checked(
+                    directory, json.loads((directory / MANIFEST).read_bytes())
+                )
             except InputError:
                 raise
-            except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError) as error:
-                raise InputError(f"the database is damaged ({error}); rebuild it") from error
+            except (
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                FileNotFoundError,
+            ) as error:
+                raise InputError(
+                    f"the database is damaged ({error}); rebuild it"
+                ) from error
 
     @staticmethod
     def _checked(directory: Path, manifest: Any) -> "Store":
@@ -149,7 +161,11 @@ class Store:
         return len(self.starts) - 1
 
     def letters(self, sequence: int) -> str:
-        return self.text[self.starts[sequence] : self.starts[sequence + 1] - 1].tobytes().decode()
+        return (
+            self.text[self.starts[sequence] : self.starts[sequence + 1] - 1]
+            .tobytes()
+            .decode()
+        )
 
     def name(self, row: int) -> str:
         return str(self.chains["name"][row].decode())

@@ -154,10 +154,13 @@ class Template:
         positions = np.full(len(self.target) + 1, -1)
         try:
             match = match_residues(
-                Residues.of_sequence(known, start + 1), Residues.of_sequence(target.letters)
+                Residues.of_sequence(known, start + 1),
+                Residues.of_sequence(target.letters),
             )
         except InputError as error:
-            raise InputError(f"{self.name}: its alignment's target is {error}") from None
+            raise InputError(
+                f"{self.name}: its alignment's target is {error}"
+            ) from None
         positions[start : start + len(known)] = match.positions
         trace = self.alignment.trace.copy()
         trace[:, 0] = positions[trace[:, 0]]
@@ -184,7 +187,9 @@ class Template:
         differ = (positions >= 0) & (stated != chain.codes)
         differ &= (stated != UNKNOWN) & (chain.codes != UNKNOWN)
         if count := int(differ.sum()):
-            if chain.letters in target or count > max(_TOLERATED_SHARE * match.identities, 2):
+            if chain.letters in target or count > max(
+                _TOLERATED_SHARE * match.identities, 2
+            ):
                 raise InputError(
                     f"the structure does not fit the alignment's second sequence: {count} "
                     "residues differ (the order is target, template)"
@@ -202,8 +207,13 @@ class Template:
         target = plain_letters(str(alignment.sequences[0]))
         trace = alignment.trace[(alignment.trace >= 0).any(axis=1)]
         pairs = paired_columns(alignment)
-        if not len(pairs) or (trace.max(axis=0) >= [len(target), len(self._letters)]).any():
-            raise InputError("the alignment pairs no residues, or runs past its sequences")
+        if (
+            not len(pairs)
+            or (trace.max(axis=0) >= [len(target), len(self._letters)]).any()
+        ):
+            raise InputError(
+                "the alignment pairs no residues, or runs past its sequences"
+            )
         self.alignment, self.target, self._pairs = alignment, target, pairs
         self.coord = self._by_target_position(self._chain.coord)
         row = np.full(len(target), ord("-"), np.uint8)

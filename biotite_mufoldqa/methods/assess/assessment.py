@@ -97,10 +97,14 @@ def assess(
     """
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
     if len(case.pool) == 1 and not case.templates:
-        raise InputError("one model and no templates is no evidence; give templates, or more models")
+        raise InputError(
+            "one model and no templates is no evidence; give templates, or more models"
+        )
     numbers = fitted("assess")
     evidence = gather_evidence(case)
-    scores = estimate_in_pool(evidence, estimate_alone(evidence, numbers["alone"]), numbers["pool"])
+    scores = estimate_in_pool(
+        evidence, estimate_alone(evidence, numbers["alone"]), numbers["pool"]
+    )
     shaped = case.pool.shaped
     return Assessment(
         **case.fields("assess", scores),
@@ -115,7 +119,11 @@ def assess(
 def _statement(case: Case, evidence: Evidence) -> str:
     """The evidence in words. Warns if there is next to none."""
     covered = np.isfinite(case.template_coord[..., 0])
-    significant = [i for i, t in enumerate(case.templates) if t.e_value <= SIGNIFICANT and covered[i].any()]
+    significant = [
+        i
+        for i, t in enumerate(case.templates)
+        if t.e_value <= SIGNIFICANT and covered[i].any()
+    ]
     parts = ["no significant template" if case.templates else "no template"]
     if significant:
         chosen = [case.templates[index] for index in significant]
@@ -132,11 +140,16 @@ def _statement(case: Case, evidence: Evidence) -> str:
         parts.append(f"the {models} models are near-identical and count as one")
     else:
         similar = independent < 0.5 * min(models, len(evidence.pool.references))
-        parts.append(f"consensus of {models} models" + (f", about {independent:.0f} of them independent" if similar else ""))
+        parts.append(
+            f"consensus of {models} models"
+            + (f", about {independent:.0f} of them independent" if similar else "")
+        )
     copied = evidence.templates.copied
     if copied.any():
         source = case.templates[int(copied.sum(axis=0).argmax())].name
-        parts.append(f"{copied.any(axis=1).sum()} model(s) probably built on a template such as {source}, which earns no credit")
+        parts.append(
+            f"{copied.any(axis=1).sum()} model(s) probably built on a template such as {source}, which earns no credit"
+        )
     statement = "; ".join(parts)
     if not significant and independent < _MIN_INDEPENDENT:
         statement += "; the estimate rests only on how protein-like the fold looks"

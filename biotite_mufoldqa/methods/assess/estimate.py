@@ -23,39 +23,47 @@ _MAX_TEMPLATE_SAY = 0.9
 
 
 def _as_gdt(evidence: Evidence, above_chance: Vector) -> Vector:
-    return evidence.chance * evidence.completeness + (1 - evidence.chance) * above_chance
+    return (
+        evidence.chance * evidence.completeness + (1 - evidence.chance) * above_chance
+    )
 
 
 def estimate_alone(evidence: Evidence, numbers: Sequence[float]) -> Vector:
     """From the templates where they are trusted, else from the model's realism."""
     intercept, slope = numbers
-    guess = evidence.completeness * logistic(intercept + slope * (evidence.realism - TYPICAL_REALISM))
+    guess = evidence.completeness * logistic(
+        intercept + slope * (evidence.realism - TYPICAL_REALISM)
+    )
     say = _MAX_TEMPLATE_SAY * evidence.templates.trust
     return _as_gdt(evidence, say * evidence.templates.quality + (1 - say) * guess)
 
 
 def reference_weights(pool: PoolEvidence, scores: Vector) -> Vector:
     """Good references count more, and duplicates share one vote."""
-    weights = np.exp(_SELECTIVITY * scores[pool.references]) / pool.duplicate[pool.references].sum(axis=1)
+    weights = np.exp(_SELECTIVITY * scores[pool.references]) / pool.duplicate[
+        pool.references
+    ].sum(axis=1)
     shares: Vector = weights / weights.sum()
     return shares
 
 
-def estimate_in_pool(evidence: Evidence, alone: Vector, numbers: Sequence[float]) -> Vector:
+def estimate_in_pool(
+    evidence: Evidence, alone: Vector, numbers: Sequence[float]
+) -> Vector:
     """The order from the better-founded signal, and the level from consensus."""
     template_say, pairing_gain, pull = numbers
     pool, templates = evidence.pool, evidence.templates
-    say, top = template_say * templates.trust, pool.references
-    scores = alone
+    scores, top = alone, pool.references
     for _ in range(2):
         weights = reference_weights(pool, scores)
         # No model is its own witness; the floor serves a pool of nothing but duplicates
         votes = weights * (1 - pool.duplicate) + 1e-12
         consensus = (votes * pool.gdt).sum(axis=1) / votes.sum(axis=1)
-        order = (1 - say) * (consensus + pairing_gain * evidence.pairing) + say * alone
+        # A pool can agree on an error, which shows as a distance from trusted templates
+        doubt = min(pull * templates.trust * (weights @ templates.shortfall[top]), 1)
+        say = (1 - template_say * templates.trust) * (1 - doubt)
+        order = say * (consensus + pairing_gain * evidence.pairing) + (1 - say) * alone
         scores = order + weights @ (consensus - order)[top]
-    # A pool can agree on an error, which shows as a distance from trusted templates
-    doubt = min(pull * templates.trust * (weights @ templates.shortfall[top]), 1)
     scores = scores + doubt * min(weights @ (alone - scores)[top], 0)
     blended: Vector = pool.trust * scores + (1 - pool.trust) * alone
     return blended.clip(0, evidence.completeness)
@@ -69,4 +77,6 @@ def interval(evidence: Evidence, scores: Vector, numbers: Sequence[float]) -> Ve
     width = evidence.pool.trust * with_pool + (1 - evidence.pool.trust) * without_pool
     # Errors are smaller near both ends of the scale
     half = width * 2 * np.sqrt(scores * (1 - scores) + 0.02)
-    return np.stack([scores - half, scores + half], axis=1).clip(0, evidence.completeness[:, None])
+    return np.stack([scores - half, scores + half], axis=1).clip(
+        0, evidence.completeness[:, None]
+    )

@@ -13,7 +13,13 @@ from biotite_mufoldqa.methods.mufoldqa_c import MAX_REFERENCES
 from biotite_mufoldqa.similarity.deviation import LOCAL_CUTOFF
 from biotite_mufoldqa.templates.reliability import Reliability, chance_gdt
 
-__all__ = ["TYPICAL_REALISM", "Evidence", "PoolEvidence", "TemplateEvidence", "gather_evidence"]
+__all__ = [
+    "TYPICAL_REALISM",
+    "Evidence",
+    "PoolEvidence",
+    "TemplateEvidence",
+    "gather_evidence",
+]
 
 Vector = NDArray[np.float64]
 
@@ -105,21 +111,38 @@ def gather_evidence(case: Case) -> Evidence:
     mean_realism = local.mean(axis=1, dtype=float)
     templates = _template_evidence(case)
     promise = templates.trust * templates.quality
-    promise += (1 - templates.trust) * completeness * logistic(mean_realism - TYPICAL_REALISM)
-    pool = _pool_evidence(case, _distinct(case.coord, best_first(promise, case.coord)), completeness)
+    promise += (
+        (1 - templates.trust) * completeness * logistic(mean_realism - TYPICAL_REALISM)
+    )
+    pool = _pool_evidence(
+        case, _distinct(case.coord, best_first(promise, case.coord)), completeness
+    )
     chance = float(chance_gdt(case.length))
     return Evidence(chance, completeness, mean_realism, pairing, local, templates, pool)
 
 
 def _realism(case: Case) -> tuple[NDArray[np.float32], Vector]:
     coord, letters = case.pool.coord, case.pool.target.letters
-    local, pairing = np.empty((len(coord), case.length), np.float32), np.empty(len(coord))
+    local, pairing = (
+        np.empty((len(coord), case.length), np.float32),
+        np.empty(len(coord)),
+    )
 
     def fill(block: slice) -> None:
         scores, bonds = realism(coord[block], letters)
-        local[block], pairing[block] = scores[:, case.selected], bonds[:, case.selected].mean(axis=1, dtype=float)
+        local[block], pairing[block] = (
+            scores[:, case.selected],
+            bonds[:, case.selected].mean(axis=1, dtype=float),
+        )
 
-    run_threaded(fill, len(coord), _BLOCK_RESIDUES // len(letters), "Packing", case.threads, case.progress)
+    run_threaded(
+        fill,
+        len(coord),
+        _BLOCK_RESIDUES // len(letters),
+        "Packing",
+        case.threads,
+        case.progress,
+    )
     return local, pairing
 
 
@@ -130,7 +153,11 @@ def _template_evidence(case: Case) -> TemplateEvidence:
     # Cubed, as about a third of the hits at E = 1 pass for related by one helix alone
     trust = reliability.related**3
     local_trust = (trust[:, None] * covered).max(axis=0, initial=0)
-    weights = ((trust * reliability.ceiling) ** 2)[:, None] * covered
+    # By the inverse square of the distance from the native, so that many distant
+    # templates do not outvote a close one
+    weights = ((trust * reliability.ceiling / (1.05 - reliability.ceiling)) ** 2)[
+        :, None
+    ] * covered
     weights *= local_trust / np.maximum(weights.sum(axis=0), 1e-300)
     shares = weights.sum(axis=1) / max(weights.sum(), 1e-300)
 
@@ -140,7 +167,9 @@ def _template_evidence(case: Case) -> TemplateEvidence:
     # The native is not the template, so good models are better than their closeness
     quality = closeness + 0.8 * closeness.clip(0) ** 2 * (1 - closeness)
     # Judged by the residues that a model has, so that deleting some hides no copy
-    shared = np.maximum(case.present.astype(np.float32) @ covered.T.astype(np.float32), 1)
+    shared = np.maximum(
+        case.present.astype(np.float32) @ covered.T.astype(np.float32), 1
+    )
     own_closeness = reliability.above_chance(comparison.over(shared))
     excess = (quality - reliability.optimistic * shared / pairs).clip(0)
     discount = ((own_closeness - _COPY) / 0.1).clip(0, 1) * excess
@@ -152,7 +181,13 @@ def _template_evidence(case: Case) -> TemplateEvidence:
     shortfall = 1 - mean(closeness) / max(reliability.ceiling @ shares, 1e-300)
     copied = (discount > 0.03) & (trust > 0.5)
     return TemplateEvidence(
-        float(local_trust.mean()), mean(quality - discount), shortfall.clip(0, 1), copied, gdt, weights, comparison.motions
+        float(local_trust.mean()),
+        mean(quality - discount),
+        shortfall.clip(0, 1),
+        copied,
+        gdt,
+        weights,
+        comparison.motions,
     )
 
 
@@ -161,15 +196,21 @@ def _distinct(coord: NDArray[np.float32], order: NDArray[np.intp]) -> NDArray[np
     if len(order) <= MAX_REFERENCES:
         return order
     ends = np.random.default_rng(0).integers(coord.shape[1], size=(2, _PROBES))
-    shapes = np.nan_to_num(np.linalg.norm(coord[:, ends[0]] - coord[:, ends[1]], axis=2))
+    shapes = np.nan_to_num(
+        np.linalg.norm(coord[:, ends[0]] - coord[:, ends[1]], axis=2)
+    )
     chosen: list[int] = []
     while len(order) and len(chosen) < MAX_REFERENCES:
         chosen.append(order[0])
-        order = order[np.abs(shapes[order] - shapes[order[0]]).mean(axis=1) > _SAME_SHAPE]
+        order = order[
+            np.abs(shapes[order] - shapes[order[0]]).mean(axis=1) > _SAME_SHAPE
+        ]
     return np.array(chosen)
 
 
-def _pool_evidence(case: Case, references: NDArray[np.intp], completeness: Vector) -> PoolEvidence:
+def _pool_evidence(
+    case: Case, references: NDArray[np.intp], completeness: Vector
+) -> PoolEvidence:
     comparison = case.compare(references, motion_at=LOCAL_CUTOFF)
     gdt = comparison.over(case.length)
     own, other = completeness[:, None].clip(1e-9), completeness[references].clip(1e-9)
@@ -181,5 +222,9 @@ def _pool_evidence(case: Case, references: NDArray[np.intp], completeness: Vecto
         result: Vector = ((likeness - threshold) / (1 - threshold)).clip(0, 1) * overlap
         return result
 
-    independent = max(float((1 / sameness(_DEPENDENT)[references].sum(axis=1)).sum()), 1)
-    return PoolEvidence(references, gdt, sameness(_DUPLICATE), independent, comparison.motions)
+    independent = max(
+        float((1 / sameness(_DEPENDENT)[references].sum(axis=1)).sum()), 1
+    )
+    return PoolEvidence(
+        references, gdt, sameness(_DUPLICATE), independent, comparison.motions
+    )

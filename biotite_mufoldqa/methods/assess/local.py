@@ -30,33 +30,60 @@ def _logit(shares: NDArray[np.floating]) -> Floats:
     return logits
 
 
-def _closeness(models: Floats, others: Floats, motions: Floats, weights: NDArray[np.floating]) -> Floats:
+def _closeness(
+    models: Floats, others: Floats, motions: Floats, weights: NDArray[np.floating]
+) -> Floats:
     """The mean closeness to the others, as a logit. Weights are of shape (m, r, L)."""
     scores = np.nan_to_num(s_score(deviations(models, others, motions)), copy=False)
     weights = (weights * np.isfinite(others[..., 0])).astype(np.float32)
-    return _logit((weights * scores).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30))
+    return _logit(
+        (weights * scores).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30)
+    )
 
 
-def local_features(case: Case, evidence: Evidence, scores: NDArray[np.float64], block: slice) -> Floats:
+def local_features(
+    case: Case, evidence: Evidence, scores: NDArray[np.float64], block: slice
+) -> Floats:
     """The terms (features, models, L) whose weighted sum is the logit of the closeness."""
     pool, templates, models = evidence.pool, evidence.templates, case.coord[block]
     weights = reference_weights(pool, scores)
     top = np.argsort(-weights, kind="stable")[:_MAX_WITNESSES]
     votes = weights[top] * (1 - pool.duplicate[block, top]) + 1e-12
-    by_pool = _closeness(models, case.coord[pool.references[top]], pool.motions[block, top], votes[..., None])
-    by_templates = _closeness(models, case.template_coord, templates.motions[block], templates.weights[None])
+    by_pool = _closeness(
+        models,
+        case.coord[pool.references[top]],
+        pool.motions[block, top],
+        votes[..., None],
+    )
+    by_templates = _closeness(
+        models, case.template_coord, templates.motions[block], templates.weights[None]
+    )
 
-    sums = np.cumsum(np.pad(evidence.local_realism[block], ((0, 0), (_WINDOW // 2 + 1, _WINDOW // 2))), axis=1)
+    sums = np.cumsum(
+        np.pad(
+            evidence.local_realism[block], ((0, 0), (_WINDOW // 2 + 1, _WINDOW // 2))
+        ),
+        axis=1,
+    )
     local_realism = (sums[:, _WINDOW:] - sums[:, :-_WINDOW]) / _WINDOW - TYPICAL_REALISM
     overall = _logit(scores[block] / evidence.completeness[block].clip(1e-9))[:, None]
     trust = templates.weights.sum(axis=0)
     # Each term has one weight in a pool and another alone
-    terms = np.broadcast_arrays(1, overall, local_realism, trust * by_templates, trust, by_pool)
-    features = [pool.trust * term for term in terms] + [(1 - pool.trust) * term for term in terms[:-1]]
+    terms = np.broadcast_arrays(
+        1, overall, local_realism, trust * by_templates, trust, by_pool
+    )
+    features = [pool.trust * term for term in terms] + [
+        (1 - pool.trust) * term for term in terms[:-1]
+    ]
     return np.array(features, np.float32)
 
 
-def ca_error(case: Case, evidence: Evidence, scores: NDArray[np.float64], numbers: Sequence[float]) -> Floats:
+def ca_error(
+    case: Case,
+    evidence: Evidence,
+    scores: NDArray[np.float64],
+    numbers: Sequence[float],
+) -> Floats:
     """Errors (m, L) in angstrom; NaN where a model lacks the residue."""
     errors = np.empty(case.present.shape, np.float32)
 

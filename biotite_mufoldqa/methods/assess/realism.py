@@ -10,7 +10,14 @@ from biotite_mufoldqa._jit import compiled, helper
 from biotite_mufoldqa.geometry import estimate_cb, unit
 from biotite_mufoldqa.prediction.encoding import residue_indices
 
-__all__ = ["PACKING_SHAPE", "TURN_SHAPE", "add_packing", "peptide_pairing", "realism", "turn_cells"]
+__all__ = [
+    "PACKING_SHAPE",
+    "TURN_SHAPE",
+    "add_packing",
+    "peptide_pairing",
+    "realism",
+    "turn_cells",
+]
 
 Floats = NDArray[np.float32]
 
@@ -25,7 +32,9 @@ _FLOOR = -1.0
 
 
 @helper
-def _near(axes: Floats, i: int, radius: float, squared: Floats, found: NDArray[np.intp]) -> int:
+def _near(
+    axes: Floats, i: int, radius: float, squared: Floats, found: NDArray[np.intp]
+) -> int:
     """List the points within `radius` of point i, from three places further on."""
     x, y, z = axes[0], axes[1], axes[2]
     xi, yi, zi = x[i], y[i], z[i]
@@ -40,7 +49,9 @@ def _near(axes: Floats, i: int, radius: float, squared: Floats, found: NDArray[n
 
 
 @helper
-def _cosine(directions: Floats, own: int, axes: Floats, other: int, distance: float) -> float:
+def _cosine(
+    directions: Floats, own: int, axes: Floats, other: int, distance: float
+) -> float:
     """Of the angle between a point's direction and the way to another point."""
     total = 0.0
     for axis in range(3):
@@ -50,9 +61,17 @@ def _cosine(directions: Floats, own: int, axes: Floats, other: int, distance: fl
 
 @compiled
 def _packing(
-    axes: Floats, directions: Floats, residues: NDArray[np.intp], table: Floats, scores: Floats, tally: bool
+    axes: Floats,
+    directions: Floats,
+    residues: NDArray[np.intp],
+    table: Floats,
+    scores: Floats,
+    tally: bool,
 ) -> None:
-    squared, found = np.empty(len(residues), np.float32), np.empty(len(residues), np.intp)
+    squared, found = (
+        np.empty(len(residues), np.float32),
+        np.empty(len(residues), np.intp),
+    )
     for model in range(len(axes)):
         points, pointing = axes[model], directions[model]
         for i in range(len(residues)):
@@ -63,8 +82,14 @@ def _packing(
                     residues[j],
                     int(j - i >= 5),
                     min(max(int(distance) - 3, 0), 8),
-                    min(max(int(2 + 2 * _cosine(pointing, i, points, j, distance)), 0), 3),
-                    min(max(int(2 + 2 * _cosine(pointing, j, points, i, distance)), 0), 3),
+                    min(
+                        max(int(2 + 2 * _cosine(pointing, i, points, j, distance)), 0),
+                        3,
+                    ),
+                    min(
+                        max(int(2 + 2 * _cosine(pointing, j, points, i, distance)), 0),
+                        3,
+                    ),
                 )
                 if tally:
                     table[cell] += 1
@@ -75,7 +100,10 @@ def _packing(
 
 @compiled
 def _pairing(axes: Floats, directions: Floats, scores: Floats) -> None:
-    squared, found = np.empty(axes.shape[2], np.float32), np.empty(axes.shape[2], np.intp)
+    squared, found = (
+        np.empty(axes.shape[2], np.float32),
+        np.empty(axes.shape[2], np.intp),
+    )
     for model in range(len(axes)):
         points, pointing = axes[model], directions[model]
         for i in range(len(found)):
@@ -92,13 +120,17 @@ def _by_axis(points: Floats) -> Floats:
     return np.ascontiguousarray(points.transpose(0, 2, 1))
 
 
-def add_packing(coord: Floats, letters: str, table: Floats, tally: bool = False) -> Floats:
+def add_packing(
+    coord: Floats, letters: str, table: Floats, tally: bool = False
+) -> Floats:
     """Each residue's half of its pairs' values in the table; or count the pairs into it."""
     # Glycine gets a C-beta too, as it needs a direction
     cb = estimate_cb(coord, "A" * len(letters))
     cb[:, [0, -1]] = np.nan
     scores = np.zeros(coord.shape[:2], np.float32)
-    _packing(_by_axis(cb), unit(cb - coord), residue_indices(letters), table, scores, tally)
+    _packing(
+        _by_axis(cb), unit(cb - coord), residue_indices(letters), table, scores, tally
+    )
     return scores
 
 
@@ -117,14 +149,20 @@ def peptide_pairing(coord: Floats) -> Floats:
 def turn_cells(coord: Floats) -> NDArray[np.intp]:
     """For each four consecutive residues, their flat index in `TURN_SHAPE`, or -1."""
     steps = unit(np.diff(coord, axis=1))
-    angles = np.digitize(-np.einsum("mlx,mlx->ml", steps[:, :-1], steps[:, 1:]), _COSINE_EDGES)
+    angles = np.digitize(
+        -np.einsum("mlx,mlx->ml", steps[:, :-1], steps[:, 1:]), _COSINE_EDGES
+    )
     normals = np.cross(steps[:, :-1], steps[:, 1:])
     torsions = np.arctan2(
         np.einsum("mlx,mlx->ml", normals[:, :-1], steps[:, 2:]),
         np.einsum("mlx,mlx->ml", normals[:, :-1], normals[:, 1:]),
     )
-    sectors = (np.nan_to_num(torsions + np.pi) * (TURN_SHAPE[2] / 2 / np.pi)).astype(np.intp)
-    cells = np.ravel_multi_index((angles[:, :-1], angles[:, 1:], sectors), TURN_SHAPE, mode="wrap")
+    sectors = (np.nan_to_num(torsions + np.pi) * (TURN_SHAPE[2] / 2 / np.pi)).astype(
+        np.intp
+    )
+    cells = np.ravel_multi_index(
+        (angles[:, :-1], angles[:, 1:], sectors), TURN_SHAPE, mode="wrap"
+    )
     return np.where(np.isnan(torsions), -1, cells)
 
 
@@ -143,4 +181,6 @@ def realism(coord: Floats, letters: str) -> tuple[Floats, Floats]:
     scores = add_packing(coord, letters, packing) + 2 * pairing
     cells, residues = turn_cells(coord), residue_indices(letters)
     scores[:, 1:-2] += turns[0, residues[1:-2], cells] + turns[1, residues[2:-1], cells]
-    return np.where(np.isnan(coord[..., 0]), np.float32(_FLOOR), np.maximum(scores, _FLOOR)), pairing
+    return np.where(
+        np.isnan(coord[..., 0]), np.float32(_FLOOR), np.maximum(scores, _FLOOR)
+    ), pairing
