@@ -8,6 +8,7 @@ from biotite.sequence import ProteinSequence
 from biotite.structure import AtomArray
 from numpy.typing import NDArray
 
+from biotite_mufoldqa._words import counted
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.pool.pool import Pool
 from biotite_mufoldqa.templates.template import Template
@@ -128,7 +129,7 @@ class Result:
     def __repr__(self) -> str:
         best = self.ranking[0]
         score = f"{np.atleast_1d(self.score)[best]:.3f}"
-        if not self.pool.single:
+        if len(self.pool) > 1:
             score = f"{len(self.pool)} models, best {self.names[best]} at {score}"
         parts = [
             f"{self.method}: {score}",
@@ -136,7 +137,7 @@ class Result:
         ]
         if self.templates:
             parts.append(
-                f"{len(self.templates)} templates cover {self.coverage:.0%}, "
+                f"{counted(len(self.templates), 'template')}, coverage {self.coverage:.0%}, "
                 f"best E={self.best_e_value:.2g}"
             )
         return f"<{'; '.join(parts)}>"

@@ -163,7 +163,7 @@ def _view(result: Result) -> str:
         "scene": hidden | {"aspectmode": "data"},
         "margin": dict.fromkeys("lrtb", 0),
         "height": 460,
-        "paper_bgcolor": "#f1f3f5",
+        "paper_bgcolor": "#adb5bd",
     }
     figure = graph_objects.Figure(trace, layout)
     config = {"displaylogo": False}

@@ -10,6 +10,7 @@ from biotite.sequence import ProteinSequence
 from biotite.structure import AtomArray
 from numpy.typing import NDArray
 
+from biotite_mufoldqa._words import counted
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.pool.structure import Structure
 from biotite_mufoldqa.pool.target import Target
@@ -153,6 +154,6 @@ class Pool:
     def __repr__(self) -> str:
         skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
         return (
-            f"<Pool of {len(self)} models{skipped}; L={len(self.target)} from "
+            f"<Pool of {counted(len(self), 'model')}{skipped}; L={len(self.target)} from "
             f"{self.target.origin}>"
         )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from biotite_mufoldqa._docs import shared_parameters
 from biotite_mufoldqa._fitted import fitted
+from biotite_mufoldqa._words import counted
 from biotite_mufoldqa.errors import InputError, InputWarning
 from biotite_mufoldqa.methods.assess.estimate import (
     estimate_alone,
@@ -148,7 +149,7 @@ def _statement(case: Case, evidence: Evidence) -> str:
     if copied.any():
         source = case.templates[int(copied.sum(axis=0).argmax())].name
         parts.append(
-            f"{copied.any(axis=1).sum()} model(s) probably built on a template such as {source}, which earns no credit"
+            f"{counted(copied.any(axis=1).sum(), 'model')} probably built on a template such as {source}, which earns no credit"
         )
     statement = "; ".join(parts)
     if not significant and independent < _MIN_INDEPENDENT:

@@ -65,6 +65,8 @@ def estimate_in_pool(
         order = say * (consensus + pairing_gain * evidence.pairing) + (1 - say) * alone
         scores = order + weights @ (consensus - order)[top]
     scores = scores + doubt * min(weights @ (alone - scores)[top], 0)
+    # Models whose errors are independent agree less with each other than with the truth
+    scores += max(weights @ (_as_gdt(evidence, templates.floor) - scores)[top], 0)
     blended: Vector = pool.trust * scores + (1 - pool.trust) * alone
     return blended.clip(0, evidence.completeness)
 

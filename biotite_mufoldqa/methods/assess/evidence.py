@@ -43,6 +43,8 @@ class TemplateEvidence:
         The share of the target that real homologues cover, from 0 to 1.
     quality : ndarray, shape=(m,)
         The GDT-TS that they suggest, on the scale where chance is 0.
+    floor : ndarray, shape=(m,)
+        On that scale, the least that they vouch for.
     shortfall : ndarray, shape=(m,)
         How far a model stays below the closeness that the native would have, from 0 to 1.
     copied : ndarray, shape=(m, k)
@@ -57,6 +59,7 @@ class TemplateEvidence:
 
     trust: float
     quality: Vector
+    floor: Vector
     shortfall: Vector
     copied: NDArray[np.bool_]
     gdt: Vector
@@ -179,10 +182,12 @@ def _template_evidence(case: Case) -> TemplateEvidence:
         return result
 
     shortfall = 1 - mean(closeness) / max(reliability.ceiling @ shares, 1e-300)
+    trust_overall = float(local_trust.mean())
     copied = (discount > 0.03) & (trust > 0.5)
     return TemplateEvidence(
-        float(local_trust.mean()),
+        trust_overall,
         mean(quality - discount),
+        trust_overall * mean(np.minimum(closeness, quality - discount)),
         shortfall.clip(0, 1),
         copied,
         gdt,
