@@ -5,7 +5,9 @@ from biotite.sequence import ProteinSequence
 
 from biotite_mufoldqa.reading.residues import AMINO_ACIDS
 
-NAMES = {letter: ProteinSequence.convert_letter_1to3(letter) for letter in AMINO_ACIDS + "X"}
+NAMES = {
+    letter: ProteinSequence.convert_letter_1to3(letter) for letter in AMINO_ACIDS + "X"
+}
 # Eight atoms a residue, so that a file has the size of a real model's
 PADDING = ("N", "C", "O", "CB", "CG", "CD", "CE")
 
@@ -16,7 +18,10 @@ def ca_text(coord, letters, padded=False):
     for number, (letter, (x, y, z)) in enumerate(zip(letters, coord.tolist()), 1):
         if x == x:
             rest = f"{NAMES[letter]} A{number:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           C  \n"
-            lines += [f"ATOM  {number:5}  {name:4}{rest}" for name in ("CA", *PADDING * padded)]
+            lines += [
+                f"ATOM  {number:5}  {name:4}{rest}"
+                for name in ("CA", *PADDING * padded)
+            ]
     return "".join(lines) + "END\n"
 
 

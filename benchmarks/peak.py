@@ -17,8 +17,22 @@ def _multiply_adds(rows, steps):
     i, j, k, m = load(rows, 8), load(rows, 9), load(rows, 10), load(rows, 11)
     x = load(rows, 12)
     for _ in range(steps):
-        a, b, c, d, e, f = a * x + x, b * x + x, c * x + x, d * x + x, e * x + x, f * x + x
-        g, h, i, j, k, m = g * x + x, h * x + x, i * x + x, j * x + x, k * x + x, m * x + x
+        a, b, c, d, e, f = (
+            a * x + x,
+            b * x + x,
+            c * x + x,
+            d * x + x,
+            e * x + x,
+            f * x + x,
+        )
+        g, h, i, j, k, m = (
+            g * x + x,
+            h * x + x,
+            i * x + x,
+            j * x + x,
+            k * x + x,
+            m * x + x,
+        )
     store(rows, 0, a + b + c + d + e + f + g + h + i + j + k + m)
 
 
@@ -36,8 +50,12 @@ def kernel_operations(coord):
     present = np.isfinite(coord[..., 0]).astype(int)
     count = (present @ present.T)[np.triu_indices(len(coord))]
     distance, weight, moments, solve = 12, 2, 17, 11 * 51 + 60
-    batches = np.minimum(search._MIN_BATCHES + count // search._RESIDUES_PER_BATCH, search._MAX_BATCHES)
+    batches = np.minimum(
+        search._MIN_BATCHES + count // search._RESIDUES_PER_BATCH, search._MAX_BATCHES
+    )
     sampled = count // (1 + count // search._SAMPLE)
     seeding = batches * (sampled * (2 * distance + weight + moments) + 2 * solve)
-    refining = count * (distance + weight) + search._REFITS * (count * (distance + weight + moments) + solve)
+    refining = count * (distance + weight) + search._REFITS * (
+        count * (distance + weight + moments) + solve
+    )
     return (seeding + refining).sum()

@@ -21,11 +21,15 @@ def run_tmscore(coord, pairs):
     gdt, tm = np.zeros((2, len(pairs)))
     with tempfile.TemporaryDirectory() as folder:
         for index in np.unique(pairs):
-            Path(folder, str(index)).write_text(ca_text(coord[index], "A" * coord.shape[1]))
+            Path(folder, str(index)).write_text(
+                ca_text(coord[index], "A" * coord.shape[1])
+            )
         start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         for row, (model, reference) in enumerate(pairs):
             command = ["TMscore", str(model), str(reference)]
-            output = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+            output = subprocess.run(
+                command, cwd=folder, capture_output=True, text=True
+            ).stdout
             if found := re.search(r"GDT-TS-score= *([\d.]+)", output):
                 # It divides by the residues of its second file
                 gdt[row] = float(found[1]) * np.isfinite(coord[reference, :, 0]).mean()

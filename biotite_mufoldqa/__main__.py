@@ -2,7 +2,7 @@
 
 import sys
 
-from biotite_mufoldqa.cli import main
+from biotite_mufoldqa.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

@@ -1,5 +1,6 @@
 """The ``mufoldqa`` command: argument handling only, over the Python functions."""
 
+import gc
 import importlib
 import logging
 import signal
@@ -14,9 +15,19 @@ from biotite_mufoldqa.cli.console import say
 from biotite_mufoldqa.cli.parser import make_parser
 from biotite_mufoldqa.errors import InputError, InputWarning
 
-__all__ = ["main"]
+__all__ = ["main", "run"]
 
 _INTERRUPTED = 130
+
+
+def run() -> int:
+    """The entry point of the process."""
+    # Collecting garbage among the objects of biotite's and Numba's imports, during
+    # start-up and again on exit, would take a fifth of a typical command's time
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

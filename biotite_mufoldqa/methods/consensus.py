@@ -16,7 +16,7 @@ from biotite_mufoldqa.reading.files import without_suffix
 from biotite_mufoldqa.reading.sequences import SequenceLike
 from biotite_mufoldqa.similarity.measures import Measure, all_pairs
 
-__all__ = ["consensus", "similarity_to", "peer_similarity"]
+__all__ = ["consensus", "peer_similarity", "similarity_to"]
 
 _ROWS_PER_BLOCK = 256
 

@@ -1,0 +1,66 @@
+"""Fixtures for the tests and for the examples in the docstrings."""
+
+import os
+from pathlib import Path
+
+import biotite.sequence.align as align
+import biotite.structure as struc
+import numpy as np
+import pytest
+
+import biotite_mufoldqa as qa
+from tests.helpers import need, need_program
+
+
+@pytest.fixture(scope="session")
+def files():
+    return qa.example_files()
+
+
+@pytest.fixture(scope="session")
+def pool(files):
+    return qa.read_models(files.models)
+
+
+@pytest.fixture(scope="session")
+def native(files):
+    return qa.read_structure(files.native)
+
+
+@pytest.fixture(scope="session")
+def templates(files):
+    return qa.align_templates(files.sequence, files.templates)
+
+
+@pytest.fixture(scope="session")
+def database(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a path with spaces") / "the database"
+    return qa.TemplateDatabase.build(files.templates, folder)
+
+
+@pytest.fixture
+def blast_database(database):
+    need_program("psiblast")
+    return database
+
+
+@pytest.fixture
+def hhsuite_database(database):
+    need_program("hhsearch")
+    return database
+
+
+@pytest.fixture(scope="session")
+def data():
+    need(
+        "MUFOLDQA_DATA" in os.environ, "MUFOLDQA_DATA does not name the benchmark data"
+    )
+    return Path(os.environ["MUFOLDQA_DATA"])
+
+
+@pytest.fixture(autouse=True)
+def _example_names(request, doctest_namespace):
+    if isinstance(request.node, pytest.DoctestItem):
+        doctest_namespace.update(qa=qa, np=np, struc=struc, align=align)
+        for name in ("pool", "native", "templates"):
+            doctest_namespace[name] = request.getfixturevalue(name)

@@ -1,0 +1,125 @@
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import biotite.structure as struc
+import numpy as np
+import pytest
+from biotite.sequence import ProteinSequence
+from biotite.sequence.align import Alignment
+from scipy.spatial.transform import Rotation
+
+from biotite_mufoldqa.output.structures import structure_text
+
+MUFOLDQA = [sys.executable, "-m", "biotite_mufoldqa"]
+
+
+def need(condition, reason):
+    """Skip without a prerequisite, except in CI, where nothing may be skipped."""
+    if not condition:
+        (pytest.fail if os.environ.get("MUFOLDQA_NO_SKIPS") else pytest.skip)(reason)
+
+
+def need_program(*names):
+    for name in names:
+        need(shutil.which(name), f"{name} is not installed")
+
+
+def trace(coord, letters, numbers=None, chain="A"):
+    """C-alpha atoms; rows of NaN are left out."""
+    atoms = struc.AtomArray(len(letters))
+    atoms.coord = np.asarray(coord, np.float32)
+    atoms.res_name[:] = [
+        ProteinSequence.convert_letter_1to3(letter) for letter in letters
+    ]
+    atoms.res_id = (
+        np.arange(1, len(letters) + 1) if numbers is None else np.array(numbers)
+    )
+    atoms.atom_name[:], atoms.element[:] = "CA", "C"
+    atoms.chain_id = np.full(len(letters), chain, f"U{max(len(chain), 4)}")
+    return atoms[np.isfinite(atoms.coord[:, 0])]
+
+
+def random_protein(length, seed=0):
+    """A random walk with bonded steps, and a random sequence."""
+    rng = np.random.default_rng(seed)
+    steps = rng.normal(size=(length, 3))
+    coord = np.cumsum(
+        3.8 * steps / np.linalg.norm(steps, axis=1, keepdims=True), axis=0
+    )
+    return coord, "".join(rng.choice(list("ACDEFGHIKLMNPQRSTVWY"), length))
+
+
+def moved(atoms, seed=0):
+    rng = np.random.default_rng(seed)
+    atoms = atoms.copy()
+    atoms.coord = Rotation.from_quat(rng.normal(size=4)).apply(
+        atoms.coord
+    ) + rng.normal(0, 50, 3)
+    return atoms
+
+
+def ungapped(target, template):
+    columns = np.arange(len(target)).repeat(2).reshape(-1, 2)
+    return Alignment([ProteinSequence(target), ProteinSequence(template)], columns)
+
+
+def write(path, atoms, header=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        header + structure_text(atoms, "cif" if path.suffix == ".cif" else "pdb")
+    )
+    return path
+
+
+def seqres(letters, chain="A"):
+    names = [ProteinSequence.convert_letter_1to3(letter) for letter in letters]
+    return "".join(
+        f"SEQRES {start // 13 + 1:3} {chain} {len(names):4}  {' '.join(names[start : start + 13])}\n"
+        for start in range(0, len(names), 13)
+    )
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def truth_of(folder, names):
+    values = {
+        row["model"]: float(row["gdt_ts"])
+        for row in rows((folder / "truth.tsv").read_text())
+    }
+    return np.array([values.get(name, np.nan) for name in names])
+
+
+def run_python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def fake_program(folder, name, script):
+    path = Path(folder, name)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def is_running(pid):
+    state = subprocess.run(
+        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
+    )
+    return state.stdout.strip()[:1] not in ("", "Z")

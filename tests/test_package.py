@@ -1,0 +1,74 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import biotite_mufoldqa as qa
+from tests.helpers import run_python
+
+PACKAGE = Path(qa.__file__).parent
+# Imports may point only to earlier parts
+LAYERS = (
+    "errors limits _words _docs _extras _fitted _jit _parallel reading _atomic _biotite pool similarity "
+    "geometry prediction application evaluation templates methods graphics output example job "
+    "judging batch cli __main__"
+).split()
+
+
+def test_lazy_names_are_those_of_the_stub():
+    stub = ast.parse((PACKAGE / "__init__.pyi").read_text())
+    homes = {
+        a.name: node.module
+        for node in stub.body
+        if isinstance(node, ast.ImportFrom)
+        for a in node.names
+    }
+    assert {name: getattr(qa, name).__module__ for name in qa.__all__} == homes
+
+
+def test_imports_point_one_way():
+    for file in PACKAGE.rglob("*.py"):
+        own = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for part in re.findall(r"from biotite_mufoldqa\.(\w+)", file.read_text()):
+            assert LAYERS.index(part) <= LAYERS.index(own), (
+                f"{file.name} imports {part}"
+            )
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, biotite_mufoldqa.cli as c; c.make_parser(); print(*sys.modules)"
+    assert not {"numpy", "numba", "biotite"} & set(run_python(code).stdout.split())
+
+
+def test_scoring_prints_nothing_and_loads_no_extra():
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['matplotlib', 'dask', 'plotly', 'requests']))\n"
+        "import biotite_mufoldqa as qa; f = qa.example_files(); qa.assess(f.models, f.templates)"
+    )
+    done = run_python(code)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("absent", "use", "extra"),
+    [
+        ("matplotlib", "qa.graphics", "plot"),
+        ("plotly", "qa.write_report(None, 'x')", "report"),
+        (
+            "distributed",
+            "from biotite_mufoldqa.batch.run import *; dask_executor('x').__enter__()",
+            "dask",
+        ),
+    ],
+)
+def test_a_missing_extra_is_named(absent, use, extra):
+    code = f"import sys; sys.modules['{absent}'] = None; import biotite_mufoldqa as qa; {use}"
+    assert f"extra '{extra}'" in run_python(code).stderr
+
+
+def test_bundled_data_stay_small():
+    assert (
+        sum(file.stat().st_size for file in (PACKAGE / "example").rglob("*.gz")) < 1.5e6
+    )
+    assert (PACKAGE / "prediction" / "network.npz").stat().st_size < 1e6
