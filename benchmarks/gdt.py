@@ -50,10 +50,12 @@ def between_models():
     gains = np.concatenate(list(gdt_gains.values()))
     print(f"{len(gains)} pairs of models in {len(means)} pools, ours minus TMscore's")
     print(
-        f"GDT-TS: {gains.mean():+.2f} points; by pool {means[0][0]:+.2f} ({means[0][1]}) to {means[-1][0]:+.2f}"
+        f"GDT-TS: {gains.mean():+.2f} points; by pool {means[0][0]:+.2f} "
+        f"({means[0][1]}) to {means[-1][0]:+.2f}"
     )
     print(
-        f"over 1 point under: {np.mean(gains < -1):.2%}; TM-score over 0.005 under: {np.mean(np.less(tm_gains, -0.005)):.2%}"
+        f"over 1 point under: {np.mean(gains < -1):.2%}; TM-score over 0.005 "
+        f"under: {np.mean(np.less(tm_gains, -0.005)):.2%}"
     )
 
 

@@ -17,7 +17,10 @@ def ca_text(coord, letters, padded=False):
     lines = []
     for number, (letter, (x, y, z)) in enumerate(zip(letters, coord.tolist()), 1):
         if x == x:
-            rest = f"{NAMES[letter]} A{number:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           C  \n"
+            rest = (
+                f"{NAMES[letter]} A{number:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  "
+                "0.00           C  \n"
+            )
             lines += [
                 f"ATOM  {number:5}  {name:4}{rest}"
                 for name in ("CA", *PADDING * padded)

@@ -124,10 +124,12 @@ def search_figures():
         wanted, found = wanted + len(theirs), found + len(theirs & ours)
         with_hit += native.templates()[0].e_value <= 1e-3
     print(
-        f"{len(casp11)} CASP11 targets, {with_hit} with a significant template before the season"
+        f"{len(casp11)} CASP11 targets, {with_hit} with a significant template "
+        "before the season"
     )
     print(
-        f"built-in search: {found} of blastp's {wanted} hits, {np.mean(seconds):.2f} s a query, {max(seconds):.2f} s at most"
+        f"built-in search: {found} of blastp's {wanted} hits, "
+        f"{np.mean(seconds):.2f} s a query, {max(seconds):.2f} s at most"
     )
     rows = []
     for searches in (data.PAPER, ("builtin",)):
@@ -153,7 +155,8 @@ def search_figures():
                 - np.mean(qa.template_coverage(own[:10]) > 0)
             )
         print(
-            f"{tool}: 20 templates cover no more than 10 for {np.mean(np.equal(gains, 0)):.0%} of the targets"
+            f"{tool}: 20 templates cover no more than 10 for "
+            f"{np.mean(np.equal(gains, 0)):.0%} of the targets"
         )
 
 

@@ -184,7 +184,10 @@ def commands():
         *process(*MUFOLDQA, "gdt", "--reference", T0951.native, models, repeats=3),
     )
     yield "--help", *process(*MUFOLDQA, "--help", repeats=5)
-    base = "import biotite.structure.io.pdb, biotite.structure.io.pdbx, biotite.sequence.align, numba"
+    base = (
+        "import biotite.structure.io.pdb, biotite.structure.io.pdbx, "
+        "biotite.sequence.align, numba"
+    )
     ours = (
         f"{base}; import biotite_mufoldqa as qa; qa.assess, qa.gdt_ts, qa.read_models"
     )
@@ -321,7 +324,8 @@ def main():
     }
     unit = tmscore_seconds("T0951")
     print(
-        f"biotite {biotite.__version__}, Python {platform.python_version()}, TMscore {1e3 * unit:.1f} ms a pair"
+        f"biotite {biotite.__version__}, Python {platform.python_version()}, "
+        f"TMscore {1e3 * unit:.1f} ms a pair"
     )
     for name in sys.argv[1:] or groups:
         rows = [

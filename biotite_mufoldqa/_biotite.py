@@ -37,7 +37,7 @@ def ascii_scores(name: str) -> NDArray[np.int32]:
 
 def paired_columns(alignment: Alignment) -> NDArray[np.int64]:
     """The rows of an alignment's trace that have no gap."""
-    trace: NDArray[np.int64] = alignment.trace
+    trace = np.asarray(alignment.trace, np.int64)
     return trace[(trace >= 0).all(axis=1)]
 
 
@@ -51,7 +51,7 @@ def gapped_alignment(
     trace = np.where(
         filled, np.cumsum(filled, axis=1) - 1 + np.array(starts)[:, None], -1
     )
-    return Alignment(sequences, trace.T[filled.any(axis=0)].astype(np.int64))
+    return Alignment([*sequences], trace.T[filled.any(axis=0)].astype(np.int64))
 
 
 def transformation(motions: NDArray[np.float32]) -> Any:

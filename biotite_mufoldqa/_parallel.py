@@ -34,7 +34,7 @@ def thread_count(threads: int | None) -> int:
         # Follows the CPU affinity that a cluster's scheduler sets
         from numba import config
 
-        return int(config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+        return int(config.NUMBA_NUM_THREADS)
     if threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
     return threads

@@ -157,7 +157,7 @@ def secondary_structure(coord: Coord) -> NDArray[np.int8]:
     present = np.isfinite(coord[:, 0])
     states = np.zeros(len(coord), np.int8)
     if present.sum() > 5:
-        atoms = AtomArray(int(present.sum()))
+        atoms: AtomArray = AtomArray(int(present.sum()))
         atoms.coord = coord[present]
         atoms.atom_name[:], atoms.res_name[:] = "CA", "ALA"
         # biotite finds breaks by the numbering
@@ -166,7 +166,7 @@ def secondary_structure(coord: Coord) -> NDArray[np.int8]:
         )
         # Atoms on one line or point have no angles
         with np.errstate(invalid="ignore", divide="ignore"):
-            assigned = annotate_sse(atoms)
+            assigned: np.ndarray = annotate_sse(atoms)
         if assigned.dtype.kind == "U":
             # biotite 1.6 gives letters
             assigned = (assigned == "a") + 2 * (assigned == "b")

@@ -174,7 +174,7 @@ def plot_similarity(
     )
     axes.set(xlabel="Models, clustered", xticks=[], yticks=[])
     if names is not None:
-        _label_rows(axes, [names[index] for index in order])
+        _label_rows(axes, [names[index] for index in order.tolist()])
     axes.figure.colorbar(image, ax=axes, label="GDT-TS")
 
 

@@ -241,38 +241,31 @@ class Job:
             raise InputError(
                 f"method must be one of {[*_WITH_TEMPLATES, *_CONSENSUS]}, not {self.method!r}"
             )
-        sources = [
-            self.database is not None,
-            self.hits is not None,
-            bool(self.templates),
-            self.rcsb,
-        ]
-        searching = self.msa or self.sequence_database or self.search != "auto"
-        rules = {
-            "give only one of --database, --templates, --hits and --rcsb": sum(sources)
-            > 1,
-            "--hits and --structures go together": (self.hits is None)
-            != (self.structures is None),
-            "--search, --msa and --sequence-database need --database": searching
-            and self.database is None,
-            "--weights and --columns need --method combined": (
-                self.weights or self.columns
+        sources = [self.database, self.hits, self.templates or None, self.rcsb or None]
+        count = sum(source is not None for source in sources)
+        if count > 1:
+            raise InputError(
+                "give only one of --database, --templates, --hits and --rcsb"
             )
-            and self.method != "combined",
-            "--columns needs --weights that use them": self.columns
-            and not self.weights,
-            "--trusted and --method similarity go together": bool(self.trusted)
-            != (self.method == "similarity"),
-            "--metric needs --method mean, median or similarity": self.metric
-            != "gdt_ts"
-            and self.method not in _CONSENSUS,
-            f"no templates: method {self.method!r} needs --templates, --database, --hits or --rcsb": self.method
-            in ("s", "c", "contacts")
-            and not any(sources),
-        }
-        for message, broken in rules.items():
-            if broken:
-                raise InputError(message)
+        if count == 0 and self.method in ("s", "c", "contacts"):
+            raise InputError(
+                f"no templates: method {self.method!r} needs --templates, --database, "
+                "--hits or --rcsb"
+            )
+        if (self.hits is None) != (self.structures is None):
+            raise InputError("--hits and --structures go together")
+        if self.database is None and (
+            self.msa or self.sequence_database or self.search != "auto"
+        ):
+            raise InputError("--search, --msa and --sequence-database need --database")
+        if self.weights and self.method != "combined":
+            raise InputError("--weights needs --method combined")
+        if self.columns and not self.weights:
+            raise InputError("--columns needs --weights that use them")
+        if bool(self.trusted) != (self.method == "similarity"):
+            raise InputError("--trusted and --method similarity go together")
+        if self.metric != "gdt_ts" and self.method not in _CONSENSUS:
+            raise InputError("--metric needs --method mean, median or similarity")
 
     def _columns(self, pool: Pool, weights: Weights | None) -> dict[str, Any] | None:
         if self.columns is None or weights is None:

@@ -88,7 +88,8 @@ def _shared_rows(
         known = (rows >= 0) & ~np.isnan(scores.values) & ~np.isnan(truth.values[rows])
         if not known.any():
             raise InputError(
-                f"no model has a value in both; names are like {scores.names[0]!r} and {truth.names[0]!r}"
+                "no model has a value in both; names are like "
+                f"{scores.names[0]!r} and {truth.names[0]!r}"
             )
     if not known.all():
         warnings.warn(

@@ -80,7 +80,8 @@ def write(path, atoms, header=""):
 def seqres(letters, chain="A"):
     names = [ProteinSequence.convert_letter_1to3(letter) for letter in letters]
     return "".join(
-        f"SEQRES {start // 13 + 1:3} {chain} {len(names):4}  {' '.join(names[start : start + 13])}\n"
+        f"SEQRES {start // 13 + 1:3} {chain} {len(names):4}  "
+        f"{' '.join(names[start : start + 13])}\n"
         for start in range(0, len(names), 13)
     )
 

@@ -10,7 +10,8 @@ from tests.helpers import run_python
 PACKAGE = Path(qa.__file__).parent
 # Imports may point only to earlier parts
 LAYERS = (
-    "errors limits _words _docs _extras _fitted _jit _parallel reading _atomic _biotite pool similarity "
+    "errors limits _words _docs _extras _fitted _jit _parallel reading _atomic "
+    "_biotite pool similarity "
     "geometry prediction application evaluation templates methods graphics output example job "
     "judging batch cli __main__"
 ).split()
@@ -43,8 +44,10 @@ def test_help_loads_no_heavy_library():
 
 def test_scoring_prints_nothing_and_loads_no_extra():
     code = (
-        "import sys; sys.modules.update(dict.fromkeys(['matplotlib', 'dask', 'plotly', 'requests']))\n"
-        "import biotite_mufoldqa as qa; f = qa.example_files(); qa.assess(f.models, f.templates)"
+        "import sys; sys.modules.update(dict.fromkeys(['matplotlib', 'dask', "
+        "'plotly', 'requests']))\n"
+        "import biotite_mufoldqa as qa; f = qa.example_files(); "
+        "qa.assess(f.models, f.templates)"
     )
     done = run_python(code)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

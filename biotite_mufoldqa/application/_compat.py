@@ -15,7 +15,10 @@ Value = TypeVar("Value")
 
 _HAS_FUTURES = hasattr(biotite.application, "Future")
 
-if TYPE_CHECKING or _HAS_FUTURES:
+if TYPE_CHECKING:
+    from biotite.application import Future
+    from biotite.application import LocalApp as App
+elif _HAS_FUTURES:
     App, Future = LocalApp, biotite.application.Future
 else:
 

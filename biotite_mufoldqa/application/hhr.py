@@ -60,10 +60,11 @@ def _record(block: str, length: int) -> tuple[list[str], float, Segment, Segment
     rows: dict[str, list[re.Match[str]]] = {"Q": [], "T": []}
     for line in block.splitlines():
         is_row = line[:2] in ("Q ", "T ") and len(line) < 20_000
-        if is_row and not line[2:].startswith(_ANNOTATIONS):
-            # Runs of blanks would make the pattern backtrack
-            if found := _ROW.fullmatch(" ".join(line.split())):
-                rows[found[1]].append(found)
+        if not is_row or line[2:].startswith(_ANNOTATIONS):
+            continue
+        # Runs of blanks would make the pattern backtrack
+        if found := _ROW.fullmatch(" ".join(line.split())):
+            rows[found[1]].append(found)
     own, other = _segment(rows["Q"], length), _segment(rows["T"], 0)
     pairs = sum(a != "-" and b != "-" for a, b in zip(own.row, other.row))
     if len(own.row) != len(other.row) or (

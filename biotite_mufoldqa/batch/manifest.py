@@ -15,7 +15,9 @@ from biotite_mufoldqa.reading.tables import read_table
 
 __all__ = ["RESULTS_MARKER", "read_jobs"]
 
-_PATH_FIELDS = "sequence trusted weights columns database hits structures sequence_database msa".split()
+_PATH_FIELDS = (
+"sequence trusted weights columns database hits structures sequence_database msa"
+).split()  # fmt: skip
 _TEMPLATE_SOURCES = ("database", "templates", "hits", "rcsb")
 _SEARCH_FIELDS = ("search", "sequence_database", "msa")
 # Marks a folder of results, which is no target even if it lies among them

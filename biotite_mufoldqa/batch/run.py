@@ -121,6 +121,10 @@ def score_batch(
         else _run_locally(pending, thread_count(workers))
     )
     for (job, _), texts in tracked(finished, "Targets", progress, len(pending)):
+        # No outdated result may pass for the new one
+        with blame(folder):
+            for suffix in ("json", "tsv"):
+                (folder / f"{job.name}.{suffix}").unlink(missing_ok=True)
         if isinstance(texts, str):
             outcomes[job.name] = BatchOutcome(job.name, "failed", {}, [texts])
             continue

@@ -33,7 +33,8 @@ def fit(options: Options) -> list[str]:
         terms, qualities, objective=options.objective, alpha=options.alpha
     )
     say(
-        f"{options.objective} {weights.fit['value']} on the {len(targets)} fitted target(s); judge the weights on others"
+        f"{options.objective} {weights.fit['value']} on the {len(targets)} "
+        "fitted target(s); judge the weights on others"
     )
     write(weights.to_json())
     return []

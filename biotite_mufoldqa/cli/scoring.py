@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 import biotite_mufoldqa as qa
 from biotite_mufoldqa._atomic import check_writable, make_folder, refuse_inputs
 from biotite_mufoldqa.cli.console import emit, on_terminal, say
@@ -169,7 +171,7 @@ def example(options: Options) -> list[str]:
         [files.models], sequence=files.sequence, templates=[*files.templates]
     ).run()
     _describe(result)
-    truth = qa.gdt_ts(files.native, result.pool)
+    truth = np.asarray(qa.gdt_ts(files.native, result.pool))
     rows = [
         row | {"true_gdt_ts": truth[i]}
         for row, i in zip(model_rows(result), result.ranking)

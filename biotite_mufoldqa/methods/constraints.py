@@ -105,7 +105,10 @@ class Constraints:
         )
 
     def __repr__(self) -> str:
-        return f"<{len(self)} constraints on {len(self.target)} residues, total weight {self.weight.sum():.1f}>"
+        return (
+            f"<{len(self)} constraints on {len(self.target)} residues, total weight "
+            f"{self.weight.sum():.1f}>"
+        )
 
 
 def contact_constraints(

@@ -65,7 +65,7 @@ def mufoldqa_c(
     --------
     >>> result = qa.mufoldqa_c(pool, templates)
     >>> result.names[result.ranking[0]]
-    'model_00.pdb.gz'
+    'model_07.pdb.gz'
     """
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
     others = case

@@ -97,7 +97,7 @@ def mufoldqa_s(
     --------
     >>> result = qa.mufoldqa_s(pool[0], templates)
     >>> print(f"{result.score:.2f}")
-    0.00
+    0.73
     >>> result.position_score.shape, result.template_score.shape
     ((223,), (6,))
     """

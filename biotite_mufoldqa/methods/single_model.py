@@ -10,13 +10,14 @@ from biotite_mufoldqa._parallel import tracked
 from biotite_mufoldqa.methods.case import Case
 from biotite_mufoldqa.pool.mapping import Match
 from biotite_mufoldqa.prediction.encoding import burial_class
+from biotite_mufoldqa.prediction.network import background
 
 __all__ = ["SINGLE_MODEL_TERMS"]
 
 Costs = NDArray[np.float64]
 
-# No residue counts as less probable than this
-_MIN_PROBABILITY = 0.02
+# The odds of a residue's state that cost 1 and 0
+_ODDS_RANGE = (0.1, 5.0)
 _CA_CLASH, _CB_CLASH = 3.8, 3.2
 # From a cis peptide to a stretched trans peptide
 _BONDED = (2.7, 4.1)
@@ -35,25 +36,25 @@ def _mean(
 
 
 def _surprise(
-    probabilities: NDArray[np.float32], classes: NDArray[np.integer]
+    case: Case, name: str, classes: NDArray[np.integer]
 ) -> NDArray[np.float32]:
-    costs = np.log(probabilities.clip(_MIN_PROBABILITY)) / np.float32(
-        np.log(_MIN_PROBABILITY)
-    )
-    observed: NDArray[np.float32] = costs[np.arange(len(costs)), classes]
-    return observed
+    """Relative to a class's frequency, or a model of nothing but coil would look best."""
+    odds = getattr(case.prediction, name) / background(name)[:-1].mean(axis=0)
+    low, high = _ODDS_RANGE
+    costs = np.log(high / odds.clip(low, high)) / np.float32(np.log(high / low))
+    return costs[np.arange(len(costs)), classes]
 
 
 def secondary_structure(case: Case) -> Costs:
     """How improbable the network finds the model's secondary structure."""
     traces = tracked(case.pool.coord, "Secondary structure", case.progress)
     states = np.array([geometry.secondary_structure(trace) for trace in traces])
-    return _mean(case, _surprise(case.prediction.secondary_structure, states))
+    return _mean(case, _surprise(case, "secondary_structure", states))
 
 
 def burial(case: Case) -> Costs:
     """How improbable the network finds the burial of the model's residues."""
-    costs = _surprise(case.prediction.burial, burial_class(case.cb))
+    costs = _surprise(case, "burial", burial_class(case.cb))
     return _mean(case, costs, np.isfinite(case.cb[..., 0]))
 
 

@@ -35,7 +35,7 @@ def as_modelcif(result: Result, index: int, atoms: AtomArray) -> str:
         positions + 1,
         np.ones(len(positions), int),
     )
-    errors = atoms.ca_error[first_atoms]
+    errors = atoms.get_annotation("ca_error")[first_atoms]
     known = ~np.isnan(errors)
     categories = _target(chain, letters, residues) | _scores(
         float(np.atleast_1d(result.score)[index]),

@@ -114,7 +114,8 @@ def write_models(
     for index, loaded in result.pool.load(indices):
         atoms = _annotated(result, index, loaded, "ca_error")
         atoms.set_annotation(
-            "b_factor", np.nan_to_num(atoms.ca_error, nan=_NO_ESTIMATE)
+            "b_factor",
+            np.nan_to_num(atoms.get_annotation("ca_error"), nan=_NO_ESTIMATE),
         )
         with blame(names[index]):
             if format == "modelcif":

@@ -76,7 +76,7 @@ def _cell(value: Any) -> str:
     if value is None or value != value:
         return "NA"
     if isinstance(value, float | np.floating):
-        return f"{value:.2e}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
+        return f"{value:.2e}" if 0 < abs(float(value)) < 1e-4 else f"{value:.4f}"
     return str(value)
 
 

@@ -67,9 +67,9 @@ def match_residues(query: Residues, target: Residues) -> Match:
     return Match(positions, _agreement(query, target, pairs)[0])
 
 
-def gap_filled(residues: Residues, longest: int) -> tuple[str, NDArray[np.int64]]:
+def gap_filled(residues: Residues, longest: int) -> tuple[Residues, NDArray[np.int64]]:
     """
-    The letters with an X for each missing residue, and where the residues are in them.
+    The run with an X for each missing residue, and where its own residues are in that.
 
     A jump in the numbering means missing residues only where the chain is broken too.
     """
@@ -78,7 +78,10 @@ def gap_filled(residues: Residues, longest: int) -> tuple[str, NDArray[np.int64]
     places = np.arange(len(residues)) + np.append(0, np.cumsum(missing))
     codes = np.full(places[-1] + 1, UNKNOWN, np.uint8)
     codes[places] = residues.codes
-    return codes.tobytes().decode(), places
+    sizes = np.append(missing + 1, 1)
+    numbers = np.repeat(residues.numbers - places, sizes) + np.arange(len(codes))
+    broken = np.repeat(residues.broken, sizes[:-1])
+    return Residues(codes.tobytes().decode(), numbers, broken), places
 
 
 def _agreement(query: Residues, target: Residues, pairs: Pairs) -> tuple[int, int]:
@@ -95,7 +98,7 @@ def _by_number(query: Residues, target: Residues) -> Pairs:
     _, *indices = np.intersect1d(
         query.numbers, target.numbers, True, return_indices=True
     )
-    return np.stack(indices, axis=1)
+    return np.stack(indices, axis=1).astype(np.int64)
 
 
 @functools.cache
@@ -109,11 +112,12 @@ def _identity_matrix() -> SubstitutionMatrix:
 def _by_alignment(query: Residues, target: Residues) -> Pairs:
     # Shifted numbering is common, and needs no table of quadratic size
     if not target.broken.any() and (start := target.letters.find(query.letters)) >= 0:
-        return np.arange(len(query))[:, None] + [0, start]
-    filled = [gap_filled(query, len(target)), gap_filled(target, len(query))]
+        return np.arange(len(query))[:, None] + np.array([0, start])
+    own, own_places = gap_filled(query, len(target))
+    other, other_places = gap_filled(target, len(query))
     alignments = align_optimal(
-        ProteinSequence(filled[0][0]),
-        ProteinSequence(filled[1][0]),
+        ProteinSequence(own.letters),
+        ProteinSequence(other.letters),
         matrix=_identity_matrix(),
         gap_penalty=_GAP,
         local=True,
@@ -121,16 +125,15 @@ def _by_alignment(query: Residues, target: Residues) -> Pairs:
     )
     if not alignments or not len(alignments[0].trace):
         return np.empty((0, 2), np.int64)
-    columns = paired_columns(alignments[0])
-    columns = _extend_ends(columns, *(letters for letters, _ in filled))
-    real = np.isin(columns[:, 0], filled[0][1]) & np.isin(columns[:, 1], filled[1][1])
-    pairs = np.stack(
-        [np.searchsorted(filled[side][1], columns[real, side]) for side in (0, 1)],
-        axis=1,
+    pairs = _extend_ends(paired_columns(alignments[0]), own.letters, other.letters)
+    _slide_gaps(own, other, pairs)
+    _slide_gaps(other, own, pairs[:, ::-1])
+    left, right = pairs[
+        np.isin(pairs[:, 0], own_places) & np.isin(pairs[:, 1], other_places)
+    ].T
+    return np.column_stack(
+        [own_places.searchsorted(left), other_places.searchsorted(right)]
     )
-    _slide_gaps(query, target, pairs)
-    _slide_gaps(target, query, pairs[:, ::-1])
-    return pairs
 
 
 def _extend_ends(pairs: Pairs, query: str, target: str) -> Pairs:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from biotite.structure import AtomArray, AtomArrayStack
 
@@ -131,16 +132,16 @@ def gather(
         return _from_files([models], progress)
     if not isinstance(models, AtomArrayStack | Iterable):
         raise TypeError(f"Expected structures or paths, not {type(models).__name__}")
-    items: list[AtomArray | PathLike] = list(models)  # type: ignore[arg-type]
+    items: list[Any] = list(models)
     _check_count(len(items))
     if not items:
         raise InputError(f"no {noun}s were given")
     if all(isinstance(item, AtomArray) for item in items):
         return Gathered(
             [_from_array(a, f"{noun}_{i}") for i, a in enumerate(items)], []
-        )  # type: ignore[arg-type]
+        )
     if all(isinstance(item, str | os.PathLike) for item in items):
-        return _from_files(items, progress)  # type: ignore[arg-type]
+        return _from_files(items, progress)
     raise TypeError("Expected a list of either AtomArray objects or paths")
 
 

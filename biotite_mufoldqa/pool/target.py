@@ -84,7 +84,8 @@ def _first_number(chain: Chain, positions: NDArray[np.int64]) -> int:
 def _unite(variants: list[tuple[Chain, int]]) -> tuple[str, int]:
     """Lay the chains over the first; each position gets its commonest residue."""
     anchor = variants[0][0]
-    letters, places = gap_filled(anchor, _longest_gap(anchor))
+    filled, places = gap_filled(anchor, _longest_gap(anchor))
+    letters = filled.letters
     first = _first_number(anchor, places)
     votes = np.zeros((len(letters), 128), np.int32)
     for chain, count in variants:
@@ -97,8 +98,8 @@ def _unite(variants: list[tuple[Chain, int]]) -> tuple[str, int]:
                 continue
             positions = _beyond_ends(chain, matched.positions, len(letters))
         placed = positions > _UNPLACED
-        before = max(-positions[placed].min(), 0)
-        after = max(positions[placed].max() + 1 - len(votes), 0)
+        before = max(-int(positions[placed].min()), 0)
+        after = max(int(positions[placed].max()) + 1 - len(votes), 0)
         if before or after:
             votes = np.pad(votes, ((before, after), (0, 0)))
         votes[positions[placed] + before, chain.codes[placed]] += 2 * count

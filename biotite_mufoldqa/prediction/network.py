@@ -93,7 +93,9 @@ def predict(letters: str, homologues: Sequence[str] = ()) -> ResiduePrediction:
         state += _convolve(np.maximum(hidden, 0), f"blocks.{block}.mix")
     logits = _convolve(np.maximum(state, 0), "output")
     heads = np.split(logits, np.cumsum(list(CLASSES.values()))[:-1], axis=1)
-    odds = [np.exp(head - head.max(axis=1, keepdims=True)) for head in heads]
+    odds: list[np.ndarray] = [
+        np.exp(head - head.max(axis=1, keepdims=True)) for head in heads
+    ]
     return ResiduePrediction(*(head / head.sum(axis=1, keepdims=True) for head in odds))
 
 

@@ -172,7 +172,9 @@ def _chain(
         )
     broken = _steps(coord) > MAX_STEP
     # Copies of a chain that share an ID, as blank IDs do: the first stands for all
-    for start in np.flatnonzero(broken & (numbers[1:] <= numbers[0] + 5)) + 1:
+    for start in (
+        np.flatnonzero(broken & (numbers[1:] <= numbers[0] + 5)) + 1
+    ).tolist():
         if start > 10 and _is_copy(letters, numbers, start):
             return _chain(
                 atoms, index[:start], letters[:start], chain_id, full_sequence

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 from biotite import DeserializationError, InvalidFileError
-from biotite.structure import AtomArray, infer_elements
+from biotite.structure import AtomArray
 from biotite.structure.io.pdbx import BinaryCIFFile, CIFFile
 from numpy.typing import NDArray
 
 from biotite_mufoldqa.errors import InputError
-from biotite_mufoldqa.reading.entry import Entry
+from biotite_mufoldqa.reading.entry import Entry, fill_elements
 from biotite_mufoldqa.reading.residues import letters_of, plain_letters
 
 __all__ = ["parse_binary_cif", "parse_cif"]
@@ -87,7 +87,7 @@ def _column(
 
 
 def _models(site: Any, atom_names: tuple[str, ...] | None) -> list[AtomArray]:
-    atoms = AtomArray(site.row_count)
+    atoms: AtomArray = AtomArray(site.row_count)
     atoms.coord = np.stack(
         [_column(site, f"Cartn_{axis}", dtype=float) for axis in "xyz"], axis=1
     )
@@ -104,8 +104,7 @@ def _models(site: Any, atom_names: tuple[str, ...] | None) -> list[AtomArray]:
     for name, values in annotations.items():
         atoms.set_annotation(name, values)
     if atom_names is None:
-        unstated = atoms.element == ""
-        atoms.element[unstated] = infer_elements(atoms.atom_name[unstated])
+        fill_elements(atoms)
         for name, key, default in (
             ("occupancy", "occupancy", 1.0),
             ("b_factor", "B_iso_or_equiv", 0.0),

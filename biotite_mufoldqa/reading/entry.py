@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from biotite.structure import AtomArray
+from biotite.structure import AtomArray, infer_elements
 
-__all__ = ["Entry", "first_locations"]
+__all__ = ["Entry", "fill_elements", "first_locations"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,16 @@ class Entry:
     released: date | None
 
 
+def fill_elements(atoms: AtomArray) -> None:
+    """Guess the elements that the file does not state."""
+    # Pseudo-atoms of NMR structures have none, and biotite would warn about each
+    guessable = (atoms.element == "") & ~np.char.startswith(atoms.atom_name, "Q")
+    atoms.element[guessable] = infer_elements(atoms.atom_name[guessable])
+
+
 def first_locations(atoms: AtomArray) -> AtomArray:
     """Keep each residue's first alternate location, even if others have other names."""
-    labels = atoms.altloc_id
+    labels = atoms.get_annotation("altloc_id")
     atoms.del_annotation("altloc_id")
     labelled = np.flatnonzero((labels != "") & (labels != " "))
     if not len(labelled):

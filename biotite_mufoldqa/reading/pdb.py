@@ -4,14 +4,15 @@ import contextlib
 import functools
 import io
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 from biotite import InvalidFileError
-from biotite.structure import AtomArray, infer_elements
+from biotite.structure import AtomArray
 from biotite.structure.io.pdb import PDBFile
 
 from biotite_mufoldqa.errors import InputError
-from biotite_mufoldqa.reading.entry import Entry
+from biotite_mufoldqa.reading.entry import Entry, fill_elements
 from biotite_mufoldqa.reading.residues import letter_of, letters_of
 
 __all__ = ["ATOM_RECORDS", "parse_pdb"]
@@ -59,9 +60,7 @@ def parse_pdb(text: str, atom_names: tuple[str, ...] | None) -> Entry:
     except (ValueError, InvalidFileError):
         raise _locate_fault(atom_lines, lines) from None
     edges = sorted(boundaries | {len(atom_lines)})
-    models = (
-        [atoms] if len(edges) == 2 else [atoms[a:b] for a, b in zip(edges, edges[1:])]
-    )
+    models = [atoms] if len(edges) == 2 else [atoms[a:b] for a, b in pairwise(edges)]
     sequences = {
         chain_id: letters_of(names)
         for chain_id, names in residue_names.items()
@@ -108,8 +107,8 @@ def _parse_atoms(lines: list[str], complete: bool) -> AtomArray:
     if complete:
         elements = np.array([line[76:78].strip().upper() for line in lines], "U2")
         unstated = ~np.char.isalpha(elements)
-        elements[unstated] = infer_elements(atoms.atom_name[unstated])
-        atoms.element = elements
+        atoms.element = np.where(unstated, "", elements)
+        fill_elements(atoms)
         for name, start, default in (("occupancy", 54, 1.0), ("b_factor", 60, 0.0)):
             values = [_number(line[start : start + 6], default) for line in lines]
             atoms.set_annotation(name, np.array(values))

@@ -207,7 +207,7 @@ def match_names(wanted: Sequence[str], known: Sequence[str]) -> NDArray[np.intp]
         for index in sorted(set(range(len(known))) - set(found.tolist())):
             free.setdefault(form(known[index]), []).append(index)
         asking: dict[str, list[int]] = {}
-        for row in np.flatnonzero(found < 0):
+        for row in np.flatnonzero(found < 0).tolist():
             asking.setdefault(form(wanted[row]), []).append(row)
         for key in asking.keys() & free.keys():
             if len(asking[key]) > 1 or len(free[key]) > 1:

@@ -81,7 +81,7 @@ def gdt_ts(
     Examples
     --------
     >>> print(f"{qa.gdt_ts(native, pool[0]):.2f}")
-    0.00
+    0.75
     >>> qa.gdt_ts(native, pool).shape
     (40,)
     """
@@ -165,7 +165,7 @@ def max_tm_score(
     Examples
     --------
     >>> print(f"{qa.max_tm_score(native, pool[0]):.2f}")
-    0.00
+    0.86
     """
     paired = pair_up(
         reference, subject, sequence, chain, residues, reference_chain, progress

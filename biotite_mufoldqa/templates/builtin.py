@@ -89,7 +89,9 @@ def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
         # The sequences stay joined, with the line ends as X
         codes = _CODES[store.text[start:stop]]
         table = KmerTable.from_sequences(_WORD, [_sequence(codes)])
-        matches = table.match(_sequence(own), similarity_rule=rule).astype(np.int64)
+        matches: np.ndarray = table.match(_sequence(own), similarity_rule=rule).astype(
+            np.int64
+        )
         in_query, in_block = _second_hits(matches[:, 0], matches[:, 2], len(own))
         values = matrix.astype(np.int16)[
             np.pad(own, len(_WINDOW), constant_values=len(AMINO_ACIDS))[

@@ -49,7 +49,7 @@ class TemplateDatabase:
     def __init__(self, directory: PathLike) -> None:
         if isinstance(directory, TemplateDatabase):
             directory = directory.directory
-        self.directory = Path(directory).absolute()
+        self.directory: Path = Path(directory).absolute()
         self.store = Store.open(Path(directory))
         self.skipped: list[str] = []
 

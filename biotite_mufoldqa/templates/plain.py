@@ -35,7 +35,7 @@ def listed(templates: TemplatesLike | None) -> list[TemplateLike]:
         return []
     if isinstance(templates, Template | AtomArray | str | os.PathLike):
         return [templates]
-    return list(templates)  # type: ignore[arg-type]
+    return list(templates)
 
 
 def aligned_target(items: list[TemplateLike]) -> str | None:
@@ -58,7 +58,8 @@ def align_templates(
     sequence : ProteinSequence or str or PathLike
         The target, or a FASTA file with it.
     structures : AtomArray or str or PathLike, or iterable of them
-        Known structures, their files, or folders and archives of those.
+        Known structures, their files, or folders and archives of those. Of files, only
+        the C-alpha and C-beta atoms are kept.
 
     Returns
     -------

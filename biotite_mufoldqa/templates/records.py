@@ -105,7 +105,7 @@ def record_atoms(record: Record, chain_id: str) -> AtomArray:
         letter: ProteinSequence.convert_letter_1to3(letter)
         for letter in set(record.letters)
     }
-    atoms = AtomArray(2 * len(residues))
+    atoms: AtomArray = AtomArray(2 * len(residues))
     atoms.coord = np.stack([residues["ca"], residues["cb"]], axis=1).reshape(-1, 3)
     atoms.atom_name[0::2], atoms.atom_name[1::2] = "CA", "CB"
     atoms.res_id = np.repeat(residues["position"].astype(int) + 1, 2)

@@ -125,7 +125,7 @@ def best_templates(
 
     def resolve(hit: Hit, search: str) -> Template | None:
         record = database.admitted_copy(hit.name, filters)
-        return record and record_template(record, hit, search)
+        return None if record is None else record_template(record, hit, search)
 
     return select_templates(results, resolve, filters, count)
 

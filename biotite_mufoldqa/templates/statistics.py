@@ -49,6 +49,4 @@ def best_segment_score(alignment: Alignment) -> int:
 
 def e_value_of(score: int, target_length: int, searched_residues: int) -> float:
     """The number of alignments as good that chance would give."""
-    return float(
-        10.0 ** _ESTIMATOR.log_evalue(score, target_length, float(searched_residues))
-    )
+    return float(10.0 ** _ESTIMATOR.log_evalue(score, target_length, searched_residues))

@@ -157,7 +157,8 @@ def test_evaluate(cli, pool, templates, native):
     cli("gdt --reference native.pdb.gz models -o truth.tsv")
     for format in ("tsv", "casp", "json --per-residue"):
         cli(
-            f"score models --templates templates -o scores.{format.split()[0]} --format {format}"
+            f"score models --templates templates -o scores.{format.split()[0]} "
+            f"--format {format}"
         )
     result, truth = qa.assess(pool, templates), qa.gdt_ts(native, pool)
     by_table = metrics(

@@ -45,9 +45,7 @@ def plain_local_scores(model, templates, target):
 @pytest.fixture(scope="module")
 def fragments(templates, pool):
     """Templates that leave the end of the target uncovered."""
-    return qa.align_templates(
-        pool.sequence, [t.structure[:1100] for t in templates[:3]]
-    )
+    return qa.align_templates(pool.sequence, [t.structure[:280] for t in templates[:3]])
 
 
 def test_s_is_equations_2_and_3(pool, fragments):

@@ -111,7 +111,7 @@ def test_modelcif_reads_the_scores(pool, templates, tmp_path):
     [path] = qa.write_models(result, tmp_path, "modelcif")
     with path.open() as stream:
         [system] = modelcif.reader.read(stream)
-    overall, *local = system.model_groups[0][0].qa_metrics
+    overall, *local = sorted(system.model_groups[0][0].qa_metrics, key=lambda m: m.mode)
     assert (overall.mode, overall.value) == (
         "global",
         pytest.approx(result.score, abs=1e-4),

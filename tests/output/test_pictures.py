@@ -72,7 +72,8 @@ def test_the_report_renders_offline(method, count, figures, pool, templates, tmp
     ]
     qa.write_report(method(paths, templates), tmp_path / "report.html")
     flags = (
-        "--headless --disable-quic --no-first-run --disable-background-networking --disable-sync "
+        "--headless --disable-quic --no-first-run "
+        "--disable-background-networking --disable-sync "
         "--disable-component-update --use-angle=swiftshader --enable-unsafe-swiftshader "
         "--virtual-time-budget=5000 --enable-logging=stderr --dump-dom"
     ).split()

@@ -16,7 +16,10 @@ from tests.helpers import random_protein, trace, write
 
 
 def hetero(name, residue, number, x=90.0, element="C"):
-    return f"HETATM 9999 {name:4} {residue:>3} A{number:4}    {x:8.3f}   9.000   9.000  1.00  0.00          {element:>2}\n"
+    return (
+        f"HETATM 9999 {name:4} {residue:>3} A{number:4}    {x:8.3f}   9.000   9.000 "
+        f" 1.00  0.00          {element:>2}\n"
+    )
 
 
 def each_line(change):

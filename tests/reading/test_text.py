@@ -104,7 +104,10 @@ def test_names_match_across_extensions_but_never_by_guess():
         match_names(["model"], ["1/model.cif", "2/model.cif"])
 
 
-CASP = "PFRMAT QA\nTARGET T1\nAUTHOR 1\nREMARK x\nMETHOD a\nMODEL 1\nQMODE 2\nA_TS1 0.8 1.0 X\n5.0\nB_TS1 X 2 3 4\nEND\n"
+CASP = (
+    "PFRMAT QA\nTARGET T1\nAUTHOR 1\nREMARK x\nMETHOD a\nMODEL 1\nQMODE 2\nA_TS1 "
+    "0.8 1.0 X\n5.0\nB_TS1 X 2 3 4\nEND\n"
+)
 
 
 def test_casp_records_run_on(saved):

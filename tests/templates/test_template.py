@@ -106,7 +106,8 @@ def hhr(*hits):
     text += "".join(f"  {number} {hit[0]}\n" for number, hit in enumerate(hits, 1))
     for number, (name, row, first) in enumerate(hits, 1):
         text += (
-            f"\nNo {number}\n>{name} title\nProbab=99.0  E-value=1e-20  Score=9  Aligned_cols=60  Identities=9%\n\n"
+            f"\nNo {number}\n>{name} title\nProbab=99.0  E-value=1e-20  Score=9 "
+            " Aligned_cols=60  Identities=9%\n\n"
             f"Q q  11 {LETTERS[10:70]}  70 (80)\nT {name}  {first} {row}  {first + 59} (200)\n"
         )
     return text

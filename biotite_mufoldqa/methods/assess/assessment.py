@@ -90,8 +90,9 @@ def assess(
     Examples
     --------
     >>> result = qa.assess(pool, templates)
-    >>> print(result.evidence)
-    x
+    >>> print(*result.evidence.split("; "), sep="\\n")
+    6 significant templates cover 100% of the target (up to 66% identical)
+    consensus of 40 models
     >>> result.interval.shape, result.ca_error.shape
     ((40, 2), (40, 223))
     >>> best_model = result.best()[0]
@@ -149,7 +150,8 @@ def _statement(case: Case, evidence: Evidence) -> str:
     if copied.any():
         source = case.templates[int(copied.sum(axis=0).argmax())].name
         parts.append(
-            f"{counted(copied.any(axis=1).sum(), 'model')} probably built on a template such as {source}, which earns no credit"
+            f"{counted(int(copied.any(axis=1).sum()), 'model')} probably built "
+            f"on a template such as {source}, which earns no credit"
         )
     statement = "; ".join(parts)
     if not significant and independent < _MIN_INDEPENDENT:

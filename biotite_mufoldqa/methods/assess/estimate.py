@@ -60,13 +60,17 @@ def estimate_in_pool(
         votes = weights * (1 - pool.duplicate) + 1e-12
         consensus = (votes * pool.gdt).sum(axis=1) / votes.sum(axis=1)
         # A pool can agree on an error, which shows as a distance from trusted templates
-        doubt = min(pull * templates.trust * (weights @ templates.shortfall[top]), 1)
+        doubt = min(
+            pull * templates.trust * float(weights @ templates.shortfall[top]), 1
+        )
         say = (1 - template_say * templates.trust) * (1 - doubt)
         order = say * (consensus + pairing_gain * evidence.pairing) + (1 - say) * alone
         scores = order + weights @ (consensus - order)[top]
-    scores = scores + doubt * min(weights @ (alone - scores)[top], 0)
+    scores = scores + doubt * min(float(weights @ (alone - scores)[top]), 0)
     # Models whose errors are independent agree less with each other than with the truth
-    scores += max(weights @ (_as_gdt(evidence, templates.floor) - scores)[top], 0)
+    scores += max(
+        float(weights @ (_as_gdt(evidence, templates.floor) - scores)[top]), 0
+    )
     blended: Vector = pool.trust * scores + (1 - pool.trust) * alone
     return blended.clip(0, evidence.completeness)
 

@@ -181,7 +181,7 @@ def _template_evidence(case: Case) -> TemplateEvidence:
         result: Vector = np.einsum("mk,k->m", values, shares)
         return result
 
-    shortfall = 1 - mean(closeness) / max(reliability.ceiling @ shares, 1e-300)
+    shortfall = 1 - mean(closeness) / max(float(reliability.ceiling @ shares), 1e-300)
     trust_overall = float(local_trust.mean())
     copied = (discount > 0.03) & (trust > 0.5)
     return TemplateEvidence(
