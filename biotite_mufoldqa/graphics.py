@@ -170,7 +170,11 @@ def plot_similarity(
             linkage(1 - values[np.triu_indices(len(values), 1)], "average")
         )
     image = axes.imshow(
-        values[np.ix_(order, order)], vmin=0, vmax=1, interpolation="nearest"
+        values[np.ix_(order, order)],
+        vmin=0,
+        vmax=1,
+        aspect="auto",
+        interpolation="nearest",
     )
     axes.set(xlabel="Models, clustered", xticks=[], yticks=[])
     if names is not None:

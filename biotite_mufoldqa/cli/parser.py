@@ -1,6 +1,7 @@
 """The commands and their options. This file imports nothing that is slow to load."""
 
 import argparse
+from pathlib import Path
 from typing import Any, NoReturn
 
 from biotite_mufoldqa import __version__
@@ -59,6 +60,7 @@ def _add_target(parser: Parser) -> None:
     group = parser.add_argument_group("target")
     group.add_argument(
         "--sequence",
+        type=Path,
         metavar="FASTA",
         help="the target; by default taken from the input",
     )
@@ -303,7 +305,7 @@ def _search(commands: Any) -> None:
     parser = _command(
         commands, "search", "databases.search", "list the templates of a sequence"
     )
-    parser.add_argument("sequence", metavar="FASTA", help="the target")
+    parser.add_argument("sequence", type=Path, metavar="FASTA", help="the target")
     parser.add_argument(
         "--coverage",
         action="store_true",

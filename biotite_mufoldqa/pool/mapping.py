@@ -93,7 +93,7 @@ def _agreement(query: Residues, target: Residues, pairs: Pairs) -> tuple[int, in
 
 
 def _by_number(query: Residues, target: Residues) -> Pairs:
-    if any((np.diff(run.numbers) <= 0).any() for run in (query, target)):
+    if any(len(np.unique(run.numbers)) < len(run) for run in (query, target)):
         return np.empty((0, 2), np.int64)
     _, *indices = np.intersect1d(
         query.numbers, target.numbers, True, return_indices=True

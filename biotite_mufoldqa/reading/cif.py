@@ -12,6 +12,7 @@ from biotite.structure.io.pdbx import BinaryCIFFile, CIFFile
 from numpy.typing import NDArray
 
 from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.limits import MAX_RESIDUES
 from biotite_mufoldqa.reading.entry import Entry, fill_elements
 from biotite_mufoldqa.reading.residues import letters_of, plain_letters
 
@@ -26,12 +27,16 @@ _DAMAGE = (
     ValueError,
     AttributeError,
 )
+_MAX_LINE = 2 * MAX_RESIDUES
 _ROW_STARTS = ("ATOM ", "HETATM ")
 
 
 def parse_cif(text: str, atom_names: tuple[str, ...] | None) -> Entry:
     """Parse the atoms with these names, or all."""
     lines = text.splitlines()
+    # biotite would pad every value of a column to the length of its longest
+    if max(map(len, lines)) > _MAX_LINE:
+        raise InputError(f"damaged mmCIF: a line has over {_MAX_LINE} characters")
     if atom_names is not None:
         lines = _drop_other_atoms(lines, atom_names)
     return _parse(CIFFile, io.StringIO("\n".join(lines)), atom_names)

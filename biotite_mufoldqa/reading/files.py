@@ -11,7 +11,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO
 
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES
@@ -158,35 +157,41 @@ def _too_large(limit: int) -> InputError:
     return InputError(f"larger than the limit of {limit / 2**30:g} GiB when unpacked")
 
 
-def _read_capped(stream: IO[bytes] | gzip.GzipFile) -> bytes:
-    buffer = io.BytesIO()
-    while block := stream.read(2**20):
-        if buffer.tell() + len(block) > MAX_FILE_BYTES:
-            raise _too_large(MAX_FILE_BYTES)
-        buffer.write(block)
-    return buffer.getvalue()
-
-
 def unpacked(data: bytes) -> bytes:
     """The data, decompressed if they are gzipped."""
-    if data.startswith(b"\x1f\x8b"):
-        return _read_capped(gzip.GzipFile(fileobj=io.BytesIO(data)))
-    return data
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        # Deflate shrinks by 1032 at most. Seeking finds the size without keeping the data.
+        if (
+            len(data) * 1032 > MAX_FILE_BYTES
+            and stream.seek(MAX_FILE_BYTES + 1) > MAX_FILE_BYTES
+        ):
+            raise _too_large(MAX_FILE_BYTES)
+        stream.seek(0)
+        return stream.read()
 
 
 def read_bytes(path: PathLike) -> bytes:
-    """The content of a file, gzipped or not."""
+    """The content of a file or pipe, gzipped or not."""
     with Path(path).open("rb") as stream:
-        if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
-            raise _too_large(MAX_FILE_BYTES)
-        return unpacked(_read_capped(stream))
+        size = os.fstat(stream.fileno()).st_size
+        buffer = io.BytesIO()
+        # In blocks, since a pipe does not tell its size
+        while size <= MAX_FILE_BYTES and (block := stream.read(2**20)):
+            buffer.write(block)
+            size = max(size, buffer.tell())
+    if size > MAX_FILE_BYTES:
+        raise _too_large(MAX_FILE_BYTES)
+    return unpacked(buffer.getvalue())
 
 
 def as_text(data: bytes) -> str:
     """Decode a text file; refuse what cannot be one of ours."""
     if b"\0" in data:
         raise InputError("binary data or UTF-16, not UTF-8 text")
-    text = data.decode("utf-8-sig", errors="replace")
+    # Text copied from a web page has no-break spaces
+    text = data.decode("utf-8-sig", errors="replace").replace("\xa0", " ")
     if not text or text.isspace():
         raise InputError("the file is empty")
     if text[:200].lstrip().lower().startswith(("<!doctype html", "<html")):

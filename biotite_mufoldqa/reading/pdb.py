@@ -103,6 +103,8 @@ def _parse_atoms(lines: list[str], complete: bool) -> AtomArray:
     # What follows the coordinates is often missing or misused, so biotite gets ours
     tail = "  1.00  0.00           C  \n"
     text = tail.join([line[:_COORDINATES_END] for line in lines]) + tail
+    if not text.isascii():
+        raise ValueError
     atoms = PDBFile.read(io.StringIO(text)).get_structure(model=1, altloc="all")
     if complete:
         elements = np.array([line[76:78].strip().upper() for line in lines], "U2")

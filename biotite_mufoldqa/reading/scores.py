@@ -64,8 +64,12 @@ def read_truth(path: PathLike, column: str | None = None) -> list[Scores]:
     targets = _from_table(
         read_table(path), [column_key(column)] if column else TRUTH_COLUMNS
     )
-    if any((own.values < 0).any() or (own.values > 1).any() for own in targets):
-        raise InputError(f"{path}: true values must be from 0 to 1, or from 0 to 100")
+    for own in targets:
+        if (outside := (own.values < 0) | (own.values > 1)).any():
+            raise InputError(
+                f"{path}: true values must all be from 0 to 1, or all from 0 to 100, but "
+                f"{own.names[outside.argmax()]} has {own.values[outside.argmax()]:g}"
+            )
     return targets
 
 

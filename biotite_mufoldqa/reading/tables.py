@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,7 +33,9 @@ MODEL_COLUMNS = (
     "description",
 )
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "x"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
+# What spreadsheets add below the models
+_SUMMARIES = {"total", "grand_total", "sum", "mean", "average", "median"}
 
 
 def column_key(header: str) -> str:
@@ -155,10 +158,13 @@ def _parse(path: PathLike, text: str, key_columns: Sequence[str]) -> Table:
 
 
 def _table(path: PathLike, keys: list[str], rows: list[tuple[int, list[str]]]) -> Table:
-    named = [key for key in keys if key]
-    if repeated := [key for key in named if named.count(key) > 1]:
+    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(f"has two columns {repeated[0]!r}")
-    rows = [(number, row) for number, row in rows if not row[0].startswith("# ")]
+    rows = [
+        (number, row)
+        for number, row in rows
+        if not row[0].startswith("# ") and column_key(row[0]) not in _SUMMARIES
+    ]
     for number, row in rows:
         if any(row[len(keys) :]):
             raise InputError(
@@ -177,12 +183,10 @@ def _table(path: PathLike, keys: list[str], rows: list[tuple[int, list[str]]]) -
 
 def as_fraction(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Values on the scale of 0 to 100 brought to 0 to 1; any others as they are."""
-    known = values[~np.isnan(values)]
-    return (
-        values / 100
-        if len(known) and known.min() >= 0 and 1 < known.max() <= 100
-        else values
-    )
+    known = values[values > 0]
+    # By the median, so that one stray value cannot rescale all the others
+    per_cent = len(known) and np.median(known) > 1 and known.max() <= 100
+    return values / 100 if per_cent and not (values < 0).any() else values
 
 
 def match_names(wanted: Sequence[str], known: Sequence[str]) -> NDArray[np.intp]:

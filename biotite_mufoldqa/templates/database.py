@@ -147,7 +147,9 @@ class TemplateDatabase:
     @property
     def names(self) -> list[str]:
         """The names of all chains."""
-        return [name.decode() for name in self.store.chains["name"].tolist()]
+        return [
+            name.decode(errors="replace") for name in self.store.chains["name"].tolist()
+        ]
 
     def sequence(self, name: str) -> ProteinSequence:
         """

@@ -11,6 +11,7 @@ from biotite_mufoldqa.pool.target import Target
 from biotite_mufoldqa.reading.files import (
     Location,
     PathLike,
+    as_paths,
     blame,
     find_files,
     read_bytes,
@@ -36,7 +37,7 @@ __all__ = ["read_templates"]
 @shared_parameters
 def read_templates(
     hit_file: PathLike,
-    structures: TemplateDatabase | PathLike,
+    structures: TemplateDatabase | PathLike | Iterable[PathLike],
     *,
     sequence: SequenceLike | None = None,
     released_before: str | date | None = None,
@@ -54,9 +55,9 @@ def read_templates(
     ----------
     hit_file : str or PathLike
         An ``.hhr`` file, or BLAST's XML or JSON.
-    structures : TemplateDatabase or str or PathLike
-        A database, or a folder of files named like ``4jyp.cif``, ``pdb4jyp.ent.gz``,
-        ``4jyp_A.pdb``, or exactly as the hits are.
+    structures : TemplateDatabase or str or PathLike, or iterable of paths
+        A database; or folders or files, with names like ``4jyp.cif``,
+        ``pdb4jyp.ent.gz``, ``4jyp_A.pdb``, or exactly those of the hits.
     sequence : ProteinSequence or str or PathLike, optional
         The target. A hit file shows only its aligned parts, so without this the rest
         is X until the models fill it in.
@@ -73,10 +74,13 @@ def read_templates(
     hits = read_hits(hit_file)
     if not hits:
         raise InputError(f"{hit_file}: has no hit with an alignment")
-    is_database = (
-        isinstance(structures, TemplateDatabase) or Path(structures, MANIFEST).exists()
-    )
-    chains = _DatabaseChains(structures) if is_database else _FolderChains(structures)
+    chains: _DatabaseChains | _FileChains
+    if isinstance(structures, TemplateDatabase) or (
+        isinstance(structures, str | Path) and Path(structures, MANIFEST).exists()
+    ):
+        chains = _DatabaseChains(structures)
+    else:
+        chains = _FileChains(as_paths(structures))
 
     def resolve(hit: Hit, search: str) -> Template | None:
         failure: UnusableHitError | None = UnusableHitError(
@@ -118,12 +122,12 @@ class _DatabaseChains:
         ]
 
 
-class _FolderChains:
-    def __init__(self, folder: PathLike) -> None:
-        if not Path(folder).is_dir():
-            raise InputError(f"{folder}: not a folder of structures, nor a database")
+class _FileChains:
+    def __init__(self, paths: list[Path]) -> None:
+        if absent := [path for path in paths if not path.exists()]:
+            raise InputError(f"{absent[0]}: no such folder of structures, or database")
         self._files: dict[str, Location] = {}
-        for location in find_files(folder):
+        for location in find_files(paths):
             self._files.setdefault(entry_name(location.path.name), location)
 
     def find(self, name: str) -> list[Record]:

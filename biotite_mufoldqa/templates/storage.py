@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biotite_mufoldqa.errors import InputError
+from biotite_mufoldqa.limits import MAX_RESIDUES
 from biotite_mufoldqa.reading.files import blame
+from biotite_mufoldqa.reading.residues import AMINO_ACIDS
 
 __all__ = [
     "CHAIN",
@@ -31,6 +33,7 @@ MANIFEST = "database.json"
 DATA_FOLDER = re.compile(r"data-[0-9a-f]{32}")
 _FORMAT, _VERSION = "biotite-mufoldqa template database", 1
 _CHAINS, _RESIDUES, _SEQUENCES = "chains.bin", "residues.bin", "sequences.txt"
+_LETTERS = f"{AMINO_ACIDS}X\n".encode()
 
 CHAIN = np.dtype(
     [
@@ -154,7 +157,25 @@ class Store:
         for name, array in ((_CHAINS, store.chains), (_SEQUENCES, store.text)):
             if zlib.crc32(array.view(np.uint8).data) != manifest["crc32"][name]:
                 raise ValueError(f"{name} has the wrong checksum")
+        store._check_index()
         return store
+
+    def _check_index(self) -> None:
+        days = self.chains["released"][~np.isnat(self.chains["released"])]
+        lengths = np.diff(self.starts) - 1
+        # Without the loop, this would need a copy of all sequences
+        blocks = np.array_split(self.text, 1 + len(self.text) // 2**20)
+        if (
+            not np.array_equal(
+                np.unique(self.chains["sequence"]), np.arange(len(lengths))
+            )
+            or (
+                (days < np.datetime64(date.min)) | (days > np.datetime64(date.max))
+            ).any()
+            or ((lengths < 1) | (lengths > MAX_RESIDUES)).any()
+            or any(block.tobytes().translate(None, _LETTERS) for block in blocks)
+        ):
+            raise ValueError("its index contradicts itself")
 
     @property
     def sequence_count(self) -> int:
@@ -168,7 +189,7 @@ class Store:
         )
 
     def name(self, row: int) -> str:
-        return str(self.chains["name"][row].decode())
+        return str(self.chains["name"][row].decode(errors="replace"))
 
     def released(self, row: int) -> date | None:
         day: date | None = self.chains["released"][row].item()
@@ -182,10 +203,11 @@ class Store:
         chain = self.chains[row]
         first = int(chain["first_residue"])
         residues = np.array(self._residues[first : first + int(chain["residue_count"])])
-        if zlib.crc32(residues.tobytes()) != chain["crc32"]:
+        letters = self.letters(int(chain["sequence"]))
+        in_range = len(residues) and residues["position"].max() < len(letters)
+        if not in_range or zlib.crc32(residues.tobytes()) != chain["crc32"]:
             raise InputError(
                 f"{self.folder.parent}: the database is damaged (the coordinates of "
-                f"{self.name(row)} have the wrong checksum); rebuild it"
+                f"{self.name(row)} are wrong); rebuild it"
             )
-        letters = self.letters(int(chain["sequence"]))
         return Record(self.name(row), self.released(row), letters, residues)

@@ -68,6 +68,11 @@ def test_a_gap_between_equal_residues_goes_to_the_break():
         assert qa.gdt_ha(model, trace(line, letters)) == 1
 
 
+def test_residues_out_of_order_go_by_their_numbers():
+    model = trace(COORD, LETTERS)
+    assert np.array_equal(mapped(model[60:] + model[:60]), COORD)
+
+
 def test_expression_tags_and_mutated_ends():
     tag = "MGSSHHHHHHSSGLVPRGSH"
     coord = np.vstack([COORD[:20] + 50, COORD[10:]])

@@ -39,6 +39,7 @@ VARIANTS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "latin-1": lambda text: ("REMARK   1 1.8 \u00c5\n" + text).encode("latin-1"),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "no-break spaces": lambda text: text.replace(" CA ", "\xa0CA\xa0"),
     "54 columns": each_line(lambda line: line[:54]),
     "no element": each_line(lambda line: line[:66]),
     "no last newline": str.rstrip,
@@ -210,6 +211,7 @@ BAD = {
         lambda text: text[:111] + "     nan" + text[119:],
         "residue 1 .*not finite",
     ),
+    "accent": (lambda text: text[:110] + "\xe9" + text[111:], "line 2 is not a valid"),
     "letters": (
         lambda text: text[:111] + "  12.3ab" + text[119:],
         "line 2 is not a valid",

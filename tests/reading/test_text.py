@@ -69,6 +69,7 @@ def test_msa(text, saved):
         "Model,GDT-TS\r\n\r\na,50\r\n,\r\nb,92.5\r\n",
         "\ufeffMODEL;GDT TS;\na;0,5;\nb;0,925;\n",
         'True values of each model\n\nname,rmsd,gdt_ts\n"a",3,"50,0"\nb,1,"92,5"',
+        "model,gdt_ts\na,0.5\nb,0.925\nTotal,1.425\n",
         "model   quality\na   50%\nb   92.5%\n",
     ],
 )
@@ -87,6 +88,7 @@ def test_tables(text, saved):
         ("a,0.5\nb,0.7\n", "no header"),
         ("model,x,y\na,1,2\n", "no column 'gdt_ts'"),
         ("model,gdt_ts\na,250\n", "0 to 100"),
+        ("model,gdt_ts\na,0.2\nb,0.3\nc,45\n", "but c has 45"),
     ],
 )
 def test_bad_tables(text, cause, saved):
