@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 __all__ = ["compiled", "helper", "inlined"]
 
@@ -36,10 +37,32 @@ def compiled(function: Function) -> Function:
     # Numba misses changes in a callee's file, but keys its cache on this name
     function.__qualname__ += "_" + _source_digest()
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
+        dispatcher._cache = _QuickCache(function)
+        return cast(Function, dispatcher)
     except RuntimeError:
         # Neither the package's folder nor the user's cache folder is writable
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+class _QuickCache(caching.FunctionCache):
+    """Loads cached code without first importing the whole compiler, which takes 0.25 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return super().load_overload(signature, _RuntimeOnly(context))
+
+
+class _RuntimeOnly:
+    """Numba's context, with a refresh that sets up only what finished code needs."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
 
 
 @functools.cache

@@ -70,6 +70,12 @@ def test_a_missing_extra_is_named(absent, use, extra):
     assert f"extra '{extra}'" in run_python(code).stderr
 
 
+def test_a_second_run_compiles_nothing():
+    code = "from biotite_mufoldqa.cli import main; main(['example'])"
+    assert run_python(code).returncode == 0
+    assert "Compiling" not in run_python(code).stderr
+
+
 def test_bundled_data_stay_small():
     assert (
         sum(file.stat().st_size for file in (PACKAGE / "example").rglob("*.gz")) < 1.5e6
