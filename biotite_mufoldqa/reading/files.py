@@ -41,7 +41,7 @@ _STRUCTURE_SUFFIXES = {".pdb", ".ent", ".cif", ".mmcif", ".pdbx", ".bcif", ".pdb
 _OTHER_SUFFIXES = set(
     ".a3m .ali .bibtex .csv .fa .fasta .h5 .hhr .html .ini .jpg .json .log .m8 .md .npy "
     ".npz .pdf .pickle .pir .pkl .png .pqt .pt .py .rsr .sch .sh .sto .svg .tsv .yaml "
-    ".ffdata .ffindex".split()
+    ".bin .ffdata .ffindex".split()
 )
 _UNPACKING_ERRORS = (
     EOFError,

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from biotite_mufoldqa._atomic import write_whole
@@ -48,6 +48,8 @@ class Build:
     workers: int | None
     executor: Executor | None
     progress: bool
+    _skipped: list[str] = field(default_factory=list, init=False)
+    _origins: dict[str, Origin] = field(default_factory=dict, init=False)
 
     def run(self, paths: PathLike | Iterable[PathLike], extend: bool) -> list[str]:
         """Build, or add to what is there. Returns a message for each skipped file."""
@@ -60,17 +62,7 @@ class Build:
         if self.profiles:
             # A missing program should show now, not after reading the whole PDB
             PsiBlastApp(), MakeBlastDbApp(), HHMakeApp()
-        own = self.directory.absolute()
-        locations = [
-            place
-            for place in find_files(paths)
-            if not (
-                place.path.parent.parent.absolute() == own
-                and DATA_FOLDER.fullmatch(place.path.parent.name)
-            )
-        ]
-        self._skipped: list[str] = []
-        self._origins: dict[str, Origin] = {}
+        locations = find_files(paths)
         with blame(self.directory):
             self.directory.mkdir(parents=True, exist_ok=True)
             try:

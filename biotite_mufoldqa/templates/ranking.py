@@ -175,6 +175,8 @@ def select_templates(
                 chosen.setdefault(key, template)
     if failures:
         more = f" (and {len(failures) - 1} more)" if failures[1:] else ""
+        if not chosen:
+            raise InputError(f"no hit could be used: {failures[0]}{more}")
         warnings.warn(
             f"Left out the hit {failures[0]}{more}", InputWarning, stacklevel=3
         )

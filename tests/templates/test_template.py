@@ -134,6 +134,12 @@ def test_hits_are_mapped_by_sequence_not_position(header, source, tmp_path):
     assert (str(result.sequence), result.score) == (LETTERS, pytest.approx(54 / 80))
 
 
+def test_hits_without_any_structure_are_an_error(tmp_path):
+    (tmp_path / "hits.hhr").write_text(hhr(("1ABC_A", LETTERS[10:70], 1)))
+    with pytest.raises(qa.InputError, match="1ABC_A: found no structure"):
+        qa.read_templates(tmp_path / "hits.hhr", tmp_path)
+
+
 def test_a_cut_hhr_file_never_parses(tmp_path):
     text = hhr(("1ABC_A", LETTERS[10:70], 1), ("2ABC_A", LETTERS[10:70], 1))
     for size in range(text.index("  1 1ABC") + 5, len(text) - 1):
