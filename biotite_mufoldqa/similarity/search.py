@@ -30,6 +30,7 @@ from biotite_mufoldqa.similarity.lanes import (
     Lanes,
     load,
     splat,
+    sqrt,
     store,
     where_less,
 )
@@ -55,8 +56,8 @@ _SEED_SEPARATION = 0.25
 _REFITS = 9
 # The TM-score of dissimilar structures climbs slowly
 _SMOOTH_REFITS = 16
-# Widths of the weight's peak, in squared cutoffs, at 100 residues. A sharper end finds
-# about 0.5 points more than LGA, the program behind CASP's official values.
+# Widths of the weight's peak, in squared cutoffs, where 60 pairs fit. A sharper end
+# finds about 0.5 points more than LGA, the program behind CASP's official values.
 _INSIDE_WIDTH, _FIRST_WIDTH, _LAST_WIDTH = 2.0, 2.5, 0.33
 _SHARPENING = (_LAST_WIDTH / _FIRST_WIDTH) ** (1 / (_REFITS - 1))
 
@@ -237,8 +238,7 @@ def _refine(
     """Improve the fits. `best` gets each lane's best one, and its score as last row."""
     limit = load(limits, 0)
     peak, width = splat(0), limit * _INSIDE_WIDTH
-    # Narrower for long chains, so that the peak holds about as many residues
-    peak_width = limit * (_FIRST_WIDTH * np.sqrt(100 / count))
+    peak_width = limit * _FIRST_WIDTH
     record = splat(-1)
     for refit in range((_SMOOTH_REFITS if smooth else _REFITS) + 1):
         if refit > 0:
@@ -253,7 +253,8 @@ def _refine(
                 best, row, where_less(record, score, load(fits, row), load(best, row))
             )
         record = where_less(record, score, score, record)
-        peak, width = limit, peak_width
+        # Narrower where more pairs fit, so that the peak holds about as many
+        peak, width = limit, peak_width * sqrt(80.0 / (record + 20.0))
         peak_width = peak_width * _SHARPENING
     store(best, FIT_ROWS, record)
 
