@@ -64,8 +64,8 @@ def mufoldqa_c(
     Examples
     --------
     >>> result = qa.mufoldqa_c(pool, templates)
-    >>> result.names[result.ranking[0]]
-    'model_07.pdb.gz'
+    >>> qa.pearson(result.score, qa.gdt_ts(native, pool)) > 0.95
+    True
     """
     case = prepare(models, templates, sequence, chain, residues, threads, progress)
     others = case
