@@ -9,6 +9,8 @@ from biotite.sequence import ProteinSequence
 from biotite.sequence.align import Alignment, SubstitutionMatrix
 from numpy.typing import NDArray
 
+from biotite_mufoldqa.reading.residues import letter_codes
+
 __all__ = [
     "ascii_scores",
     "gapped_alignment",
@@ -45,9 +47,7 @@ def gapped_alignment(
     sequences: list[ProteinSequence], rows: tuple[str, str], starts: tuple[int, int]
 ) -> Alignment:
     """The alignment that two gapped rows describe, from these 0-based positions on."""
-    filled = np.array(
-        [np.frombuffer(row.encode(), np.uint8) != ord("-") for row in rows]
-    )
+    filled = np.array([letter_codes(row) != ord("-") for row in rows])
     trace = np.where(
         filled, np.cumsum(filled, axis=1) - 1 + np.array(starts)[:, None], -1
     )

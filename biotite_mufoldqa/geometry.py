@@ -5,7 +5,7 @@ from biotite.structure import AtomArray, annotate_sse
 from numpy.typing import NDArray
 
 from biotite_mufoldqa._jit import compiled
-from biotite_mufoldqa.reading.chains import MAX_STEP
+from biotite_mufoldqa.reading.chains import MAX_STEP, step_lengths
 from biotite_mufoldqa.reading.residues import letter_codes
 
 __all__ = [
@@ -18,7 +18,6 @@ __all__ = [
     "estimate_cb",
     "near_pairs",
     "secondary_structure",
-    "step_lengths",
     "unit",
 ]
 
@@ -33,13 +32,6 @@ _COSINES = (-0.1, -0.35)
 _CB_OFFSETS = ((0.3, 0.11), (0.96, 1.37), (1.15, 0.67))
 
 Coord = NDArray[np.float32]
-
-
-def step_lengths(coord: Coord) -> Coord:
-    """The distances between consecutive residues."""
-    steps = np.diff(coord, axis=-2)
-    lengths: Coord = np.sqrt(np.einsum("...x,...x->...", steps, steps))
-    return lengths
 
 
 def unit(vectors: Coord) -> Coord:

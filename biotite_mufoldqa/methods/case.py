@@ -59,6 +59,11 @@ class Case:
         return self.select(coord.reshape(len(coord), len(self.pool.target), 3))
 
     @cached_property
+    def covered(self) -> NDArray[np.bool_]:
+        """Where each template has a C-alpha atom."""
+        return np.isfinite(self.template_coord[..., 0])
+
+    @cached_property
     def cb(self) -> NDArray[np.float32]:
         """For the whole target, and from the trace, so that all models are treated alike."""
         blocks = np.array_split(self.pool.coord, 1 + self.pool.coord.size // 1_000_000)
@@ -89,7 +94,7 @@ class Case:
     def require_templates(self) -> None:
         if not self.templates:
             raise InputError("no templates: this method needs at least one")
-        if np.isnan(self.template_coord).all():
+        if not self.covered.any():
             raise InputError("no template covers any of the selected residues")
 
     def fields(
@@ -119,7 +124,9 @@ def prepare(
     items = listed(templates)
     pool = as_pool(models, sequence, chain, aligned_target(items), progress)
     selected = select_residues(residues, pool.target.numbers)
-    return Case(pool, templates_for(pool.target, items), selected, threads, progress)
+    return Case(
+        pool, templates_for(pool.target.letters, items), selected, threads, progress
+    )
 
 
 def prediction_for(letters: str, templates: list[Template]) -> ResiduePrediction:

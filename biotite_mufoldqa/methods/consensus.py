@@ -137,16 +137,12 @@ def peer_similarity(
     for start in range(0, len(totals), _ROWS_PER_BLOCK):
         rows = np.arange(start, min(start + _ROWS_PER_BLOCK, len(totals)))
         others = np.where(rows[:, None] == np.arange(len(totals)), 0, weights)
-        summarise = _weighted_mean if statistic == "mean" else _weighted_median
-        score[rows] = summarise(totals[rows].astype(float), others) / case.length
+        values = totals[rows].astype(float)
+        if statistic == "mean":
+            score[rows] = np.average(values, axis=1, weights=others) / case.length
+        else:
+            score[rows] = _weighted_median(values, others) / case.length
     return score.clip(0, 1)
-
-
-def _weighted_mean(
-    values: NDArray[np.float64], weights: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    average: NDArray[np.float64] = (values * weights).sum(axis=1) / weights.sum(axis=1)
-    return average
 
 
 def _weighted_median(

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.geometry import contact_pairs
-from biotite_mufoldqa.pool.target import Target
 from biotite_mufoldqa.reading.sequences import SequenceLike, one_sequence
 from biotite_mufoldqa.templates.plain import (
     TemplatesLike,
@@ -145,7 +144,7 @@ def contact_constraints(
     letters = aligned_target(items) if sequence is None else one_sequence(sequence)
     if not items or letters is None:
         raise InputError("no templates, or plain structures without a sequence")
-    placed = templates_for(Target.of(letters, "", stated=True), items)
+    placed = templates_for(letters, items)
     confidence = Reliability.of(placed).confidence + _MIN_CONFIDENCE
     cb = np.stack([template.cb_coord for template in placed])
     found = [contact_pairs(own) for own in cb]

@@ -111,7 +111,7 @@ def mufoldqa_s(
 def template_scores(case: Case) -> NDArray[np.float64]:
     """S_k, of shape (m, k)."""
     case.require_templates()
-    pairs = np.isfinite(case.template_coord[..., 0]).sum(axis=1)
+    pairs = case.covered.sum(axis=1)
     return case.compare(case.template_coord).over(np.maximum(pairs, 1))
 
 
@@ -119,7 +119,7 @@ def template_weights(case: Case) -> NDArray[np.float64]:
     """W_kj, of shape (k, L): equation 2."""
     rows = np.stack([letter_codes(template.row) for template in case.templates])
     scores = ascii_scores("BLOSUM45")[case.pool.target.codes, rows][:, case.selected]
-    return np.where(np.isfinite(case.template_coord[..., 0]), 2.0**scores, 0)
+    return np.where(case.covered, 2.0**scores, 0)
 
 
 def local_scores(case: Case, similarity: NDArray[np.float64]) -> NDArray[np.float64]:

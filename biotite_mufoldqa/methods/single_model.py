@@ -11,6 +11,7 @@ from biotite_mufoldqa.methods.case import Case
 from biotite_mufoldqa.pool.mapping import Match
 from biotite_mufoldqa.prediction.encoding import burial_class
 from biotite_mufoldqa.prediction.network import background
+from biotite_mufoldqa.reading.chains import step_lengths
 
 __all__ = ["SINGLE_MODEL_TERMS"]
 
@@ -67,7 +68,7 @@ def clashes(case: Case) -> Costs:
 
 def chain_breaks(case: Case) -> Costs:
     """The share of residues that are not bonded to the next."""
-    steps = geometry.step_lengths(case.pool.coord)
+    steps = step_lengths(case.pool.coord)
     bonded = (steps >= _BONDED[0]) & (steps <= _BONDED[1])
     return _mean(case, np.pad(~bonded, ((0, 0), (0, 1))).astype(np.float32))
 

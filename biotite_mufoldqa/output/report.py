@@ -11,11 +11,10 @@ import numpy as np
 from biotite_mufoldqa import __version__
 from biotite_mufoldqa._atomic import write_whole
 from biotite_mufoldqa._extras import require
-from biotite_mufoldqa.geometry import step_lengths
 from biotite_mufoldqa.methods.constraints import contact_constraints
 from biotite_mufoldqa.methods.result import Result
 from biotite_mufoldqa.output.tables import model_rows, template_row
-from biotite_mufoldqa.reading.chains import MAX_STEP
+from biotite_mufoldqa.reading.chains import MAX_STEP, step_lengths
 from biotite_mufoldqa.reading.files import PathLike
 from biotite_mufoldqa.similarity.measures import GDT_TS, all_pairs
 from biotite_mufoldqa.templates.template import Template

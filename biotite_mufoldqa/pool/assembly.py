@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from biotite_mufoldqa.errors import InputError, InputWarning
+from biotite_mufoldqa.pool.mapping import Match
 from biotite_mufoldqa.pool.pool import Model, Pool
 from biotite_mufoldqa.pool.structure import (
     Gathered,
@@ -19,6 +20,7 @@ from biotite_mufoldqa.pool.structure import (
     gather,
 )
 from biotite_mufoldqa.pool.target import Target, infer_target
+from biotite_mufoldqa.reading.chains import Chain, Residues
 from biotite_mufoldqa.reading.sequences import SequenceLike, sequence_candidates
 
 __all__ = ["ModelsLike", "as_gathered", "as_pool", "map_onto", "read_models"]
@@ -114,10 +116,7 @@ def as_pool(
 
 def map_onto(gathered: Gathered, target: Target, chain: str | None) -> Pool:
     """Map the best-matching chain of every structure onto the target."""
-    matcher = Matcher(target)
-    kept, matches = _each(
-        gathered, lambda structure: matcher.best(structure.candidates(chain))
-    )
+    kept, matches = _match_each(gathered, target, chain)
     if gathered.may_skip:
         for message in kept.skipped:
             warnings.warn(f"Skipped {message}", InputWarning, stacklevel=2)
@@ -144,6 +143,14 @@ def map_onto(gathered: Gathered, target: Target, chain: str | None) -> Pool:
         chosen_chain=chain,
         single=gathered.single,
     )
+
+
+def _match_each(
+    gathered: Gathered, target: Residues, chain: str | None
+) -> tuple[Gathered, list[tuple[Chain, Match]]]:
+    """The structures that match the target, and the best chain of each."""
+    matcher = Matcher(target)
+    return _each(gathered, lambda structure: matcher.best(structure.candidates(chain)))
 
 
 def _each(
@@ -174,12 +181,9 @@ def _matching_record(
         return candidates[0]
     matches = {}
     for letters in candidates:
-        matcher = Matcher(Target.of(letters, "", stated=True))
         try:
-            _, found = _each(
-                replace(gathered, may_skip=True),
-                lambda structure: matcher.best(structure.candidates(chain)),  # noqa: B023
-            )
+            lenient = replace(gathered, may_skip=True)
+            _, found = _match_each(lenient, Residues.of_sequence(letters), chain)
         except InputError:
             continue
         # Homologues in the same file match too, but less well
@@ -198,11 +202,8 @@ def _fill_unknown(letters: str, gathered: Gathered, chain: str | None) -> str:
     """Hit files show only the aligned part of the target; the models know the rest."""
     if "X" not in letters:
         return letters
-    target = Target.of(letters, "", stated=False)
-    matcher = Matcher(target)
-    _, matches = _each(
-        gathered, lambda structure: matcher.best(structure.candidates(chain))
-    )
+    target = Residues.of_sequence(letters)
+    _, matches = _match_each(gathered, target, chain)
     codes = target.codes.copy()
     for own, match in sorted(matches, key=lambda pair: pair[0].key):
         unknown = (match.positions >= 0) & (codes[match.positions] == ord("X"))

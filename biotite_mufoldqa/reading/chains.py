@@ -11,7 +11,14 @@ from biotite_mufoldqa.errors import InputError
 from biotite_mufoldqa.limits import MAX_COORDINATE, MAX_RESIDUES
 from biotite_mufoldqa.reading.residues import is_standard, letter_codes, letter_of
 
-__all__ = ["MAX_STEP", "NO_PROTEIN", "Chain", "Residues", "protein_chains"]
+__all__ = [
+    "MAX_STEP",
+    "NO_PROTEIN",
+    "Chain",
+    "Residues",
+    "protein_chains",
+    "step_lengths",
+]
 
 # Bonded residues have C-alpha atoms 3.8 A apart; beyond this the chain is broken
 MAX_STEP = 4.3
@@ -118,10 +125,12 @@ def protein_chains(
     return chains
 
 
-def _steps(coord: NDArray[np.float32]) -> NDArray[np.float32]:
+def step_lengths(coord: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The distances between consecutive residues, for traces of shape (..., n, 3)."""
+    # Coordinates may not have been checked yet
     with np.errstate(invalid="ignore", over="ignore"):
-        difference = coord[1:] - coord[:-1]
-        return np.sqrt(np.einsum("ij,ij->i", difference, difference))
+        steps = coord[..., 1:, :] - coord[..., :-1, :]
+        return np.sqrt(np.einsum("...x,...x->...", steps, steps))
 
 
 def _once_per_residue(atoms: AtomArray, index: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -130,7 +139,9 @@ def _once_per_residue(atoms: AtomArray, index: NDArray[np.intp]) -> NDArray[np.i
     repeated = (numbers[1:] == numbers[:-1]) & (codes[1:] == codes[:-1])
     if not repeated.any():
         return index
-    return index[np.append(True, ~(repeated & (_steps(atoms.coord[index]) < 3.0)))]
+    return index[
+        np.append(True, ~(repeated & (step_lengths(atoms.coord[index]) < 3.0)))
+    ]
 
 
 def _amino_acids(
@@ -142,7 +153,7 @@ def _amino_acids(
     hetero = atoms.hetero[index]
     if all(letters) and not hetero.any():
         return index, "".join(letters)
-    bonded = _steps(atoms.coord[index]) <= MAX_STEP
+    bonded = step_lengths(atoms.coord[index]) <= MAX_STEP
     in_chain = np.append(bonded, False) | np.append(False, bonded)
     known = np.array([letter != "" for letter in letters], bool)
     polymer = np.flatnonzero(known & ~hetero)
@@ -170,7 +181,7 @@ def _chain(
             f"residue {number} has coordinates that are not finite, or beyond "
             f"{MAX_COORDINATE:g} A"
         )
-    broken = _steps(coord) > MAX_STEP
+    broken = step_lengths(coord) > MAX_STEP
     # Copies of a chain that share an ID, as blank IDs do: the first stands for all
     for start in (
         np.flatnonzero(broken & (numbers[1:] <= numbers[0] + 5)) + 1

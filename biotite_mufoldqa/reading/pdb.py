@@ -81,7 +81,7 @@ def _name_fields(names: tuple[str, ...]) -> frozenset[str]:
 
 def _check_end(lines: list[str], ends_with_newline: bool) -> None:
     last = lines[-1]
-    if (last and last.startswith(ATOM_RECORDS)) or last in ("A", "AT", "ATO", "ATOM"):
+    if last.startswith(ATOM_RECORDS) or last in ("A", "AT", "ATO", "ATOM"):
         before = lines[-2].rstrip() if len(lines) > 1 else ""
         cut_short = before.startswith(ATOM_RECORDS) and len(last) < min(len(before), 78)
         if len(last) < _COORDINATES_END or (cut_short and not ends_with_newline):

@@ -15,6 +15,7 @@ from biotite_mufoldqa.reading.tables import (
     as_fraction,
     column_key,
     match_names,
+    parse_table,
     read_table,
 )
 
@@ -54,9 +55,8 @@ def read_scores(path: PathLike, column: str | None = None) -> list[Scores]:
             ]
         if text.lstrip().startswith("{"):
             return [_from_json(path, text)]
-    return _from_table(
-        read_table(path), [column_key(column)] if column else _SCORE_COLUMNS
-    )
+        table = parse_table(path, text)
+    return _from_table(table, [column_key(column)] if column else _SCORE_COLUMNS)
 
 
 def read_truth(path: PathLike, column: str | None = None) -> list[Scores]:

@@ -20,6 +20,7 @@ __all__ = [
     "as_fraction",
     "column_key",
     "match_names",
+    "parse_table",
     "read_table",
 ]
 
@@ -121,11 +122,17 @@ def _plain(cell: str) -> str:
 def read_table(path: PathLike, key_columns: Sequence[str] = MODEL_COLUMNS) -> Table:
     """Read the table whose header is the first line to have one of `key_columns`."""
     with blame(path):
-        text = read_text(path)
-        try:
-            return _parse(path, text, key_columns)
-        except csv.Error as error:
-            raise InputError(f"not a table ({error})") from None
+        return parse_table(path, read_text(path), key_columns)
+
+
+def parse_table(
+    path: PathLike, text: str, key_columns: Sequence[str] = MODEL_COLUMNS
+) -> Table:
+    """Like `read_table`, for the text of a file that has been read."""
+    try:
+        return _parse(path, text, key_columns)
+    except csv.Error as error:
+        raise InputError(f"not a table ({error})") from None
 
 
 def _split(text: str, delimiter: str) -> list[tuple[int, list[str]]]:

@@ -76,6 +76,9 @@ def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
     )
     own = _CODES[letter_codes(query)]
     best = np.zeros(store.sequence_count, np.int32)
+    if len(own) < _WORD:
+        return best
+    padded = np.pad(own, len(_WINDOW), constant_values=len(AMINO_ACIDS))
     block = _BLOCK_CELLS // max(len(own), 100)
     edges = np.unique(
         np.append(
@@ -84,8 +87,6 @@ def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
         )
     )
     for start, stop in zip(store.starts[edges[:-1]], store.starts[edges[1:]]):
-        if len(own) < _WORD:
-            break
         # The sequences stay joined, with the line ends as X
         codes = _CODES[store.text[start:stop]]
         table = KmerTable.from_sequences(_WORD, [_sequence(codes)])
@@ -94,9 +95,7 @@ def _ungapped_scores(query: str, store: Store) -> NDArray[np.int32]:
         )
         in_query, in_block = _second_hits(matches[:, 0], matches[:, 2], len(own))
         values = matrix.astype(np.int16)[
-            np.pad(own, len(_WINDOW), constant_values=len(AMINO_ACIDS))[
-                in_query[:, None] + _WINDOW + len(_WINDOW)
-            ],
+            padded[in_query[:, None] + _WINDOW + len(_WINDOW)],
             codes.take(in_block[:, None] + _WINDOW, mode="clip"),
         ]
         sums = np.cumsum(values, axis=1, dtype=np.int16)

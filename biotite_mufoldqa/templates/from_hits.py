@@ -7,7 +7,6 @@ from pathlib import Path
 from biotite_mufoldqa._docs import shared_parameters
 from biotite_mufoldqa.application import Hit, read_hits
 from biotite_mufoldqa.errors import InputError
-from biotite_mufoldqa.pool.target import Target
 from biotite_mufoldqa.reading.files import (
     Location,
     PathLike,
@@ -104,7 +103,7 @@ def read_templates(
 
     templates = select_templates({Path(hit_file).name: hits}, resolve, filters, count)
     if sequence is not None:
-        target = Target.of(one_sequence(sequence), "", stated=True)
+        target = one_sequence(sequence)
         templates[:] = [template.onto(target) for template in templates]
     return templates
 

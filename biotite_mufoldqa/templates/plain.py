@@ -8,7 +8,6 @@ from datetime import date
 from biotite.structure import AtomArray, AtomArrayStack
 
 from biotite_mufoldqa.errors import InputError, InputWarning
-from biotite_mufoldqa.pool.target import Target
 from biotite_mufoldqa.reading.chains import protein_chains
 from biotite_mufoldqa.reading.files import PathLike, blame, find_files
 from biotite_mufoldqa.reading.sequences import SequenceLike, one_sequence
@@ -72,12 +71,10 @@ def align_templates(
     >>> len(templates)
     6
     """
-    return templates_for(
-        Target.of(one_sequence(sequence), "", True), listed(structures)
-    )
+    return templates_for(one_sequence(sequence), listed(structures))
 
 
-def templates_for(target: Target, items: list[TemplateLike]) -> list[Template]:
+def templates_for(target: str, items: list[TemplateLike]) -> list[Template]:
     """Templates for this target, from any mixture of templates, arrays and files."""
     templates: list[Template] = []
     aligned_here = False
@@ -87,11 +84,9 @@ def templates_for(target: Target, items: list[TemplateLike]) -> list[Template]:
             continue
         aligned_here = True
         if isinstance(item, AtomArray):
-            templates.append(
-                align_structure(target.letters, item, f"template_{number}")
-            )
+            templates.append(align_structure(target, item, f"template_{number}"))
         else:
-            templates += _from_files(target.letters, item)
+            templates += _from_files(target, item)
     if aligned_here and all(template.e_value > SIGNIFICANT for template in templates):
         warnings.warn(
             f"No template is significant (E <= {SIGNIFICANT}): they may be unrelated to "

@@ -37,6 +37,13 @@ def t_score(e_value: float, identity: float, coverage: float) -> float:
     return (3 - math.log10(max(e_value, MIN_E_VALUE))) * identity * coverage
 
 
+def _known_part(letters: str) -> tuple[Residues, int]:
+    """A sequence without the X that pad it outside a hit, and where that part starts."""
+    known = letters.strip("X")
+    start = letters.index(known)
+    return Residues.of_sequence(known, start + 1), start
+
+
 class Template:
     """
     A known structure and its alignment to the target.
@@ -141,22 +148,18 @@ class Template:
         observed = chain.atom_coord(self.structure, "CB")[0]
         return self._by_target_position(chain_cb(chain.coord, chain.letters, observed))
 
-    def onto(self, target: Residues) -> "Template":
+    def onto(self, target: str) -> "Template":
         """
         This template for another version of its target, such as a longer construct.
 
         :meta private:
         """
-        if target.letters == self.target:
+        if target == self.target:
             return self
-        known = self.target.strip("X")
-        start = self.target.index(known)
+        known, start = _known_part(self.target)
         positions = np.full(len(self.target) + 1, -1)
         try:
-            match = match_residues(
-                Residues.of_sequence(known, start + 1),
-                Residues.of_sequence(target.letters),
-            )
+            match = match_residues(known, Residues.of_sequence(target))
         except InputError as error:
             raise InputError(
                 f"{self.name}: its alignment's target is {error}"
@@ -164,7 +167,7 @@ class Template:
         positions[start : start + len(known)] = match.positions
         trace = self.alignment.trace.copy()
         trace[:, 0] = positions[trace[:, 0]]
-        sequences = [ProteinSequence(target.letters), self.alignment.sequences[1]]
+        sequences = [ProteinSequence(target), self.alignment.sequences[1]]
         moved = copy.copy(self)
         moved.__dict__.pop("cb_coord", None)
         with blame(self.name):
@@ -173,11 +176,9 @@ class Template:
 
     def _fit(self, chains: list[Chain], target: str) -> tuple[Chain, Match]:
         """Map the structure onto the template's sequence in the alignment."""
-        # A hit's sequence is padded with X outside its aligned part
-        known = self._letters.strip("X")
-        start = self._letters.index(known)
+        known, start = _known_part(self._letters)
         try:
-            chain, match = Matcher(Residues.of_sequence(known, start + 1)).best(chains)
+            chain, match = Matcher(known).best(chains)
         except InputError as error:
             raise InputError(
                 f"the structure does not fit the alignment's second sequence ({error})"

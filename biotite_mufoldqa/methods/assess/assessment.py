@@ -120,7 +120,7 @@ def assess(
 
 def _statement(case: Case, evidence: Evidence) -> str:
     """The evidence in words. Warns if there is next to none."""
-    covered = np.isfinite(case.template_coord[..., 0])
+    covered = case.covered
     significant = [
         i
         for i, t in enumerate(case.templates)

@@ -12,7 +12,13 @@ from biotite_mufoldqa.methods.assess.evidence import (
     PoolEvidence,
 )
 
-__all__ = ["estimate_alone", "estimate_in_pool", "interval", "reference_weights"]
+__all__ = [
+    "estimate_alone",
+    "estimate_in_pool",
+    "interval",
+    "reference_weights",
+    "witness_votes",
+]
 
 Vector = NDArray[np.float64]
 
@@ -47,6 +53,11 @@ def reference_weights(pool: PoolEvidence, scores: Vector) -> Vector:
     return shares
 
 
+def witness_votes(weights: Vector, duplicate: Vector) -> Vector:
+    """No model is its own witness. The floor serves a pool of nothing but duplicates."""
+    return weights * (1 - duplicate) + 1e-12
+
+
 def estimate_in_pool(
     evidence: Evidence, alone: Vector, numbers: Sequence[float]
 ) -> Vector:
@@ -56,8 +67,7 @@ def estimate_in_pool(
     scores, top = alone, pool.references
     for _ in range(2):
         weights = reference_weights(pool, scores)
-        # No model is its own witness; the floor serves a pool of nothing but duplicates
-        votes = weights * (1 - pool.duplicate) + 1e-12
+        votes = witness_votes(weights, pool.duplicate)
         consensus = (votes * pool.gdt).sum(axis=1) / votes.sum(axis=1)
         # A pool can agree on an error, which shows as a distance from trusted templates
         doubt = min(

@@ -150,7 +150,7 @@ def _realism(case: Case) -> tuple[NDArray[np.float32], Vector]:
 
 
 def _template_evidence(case: Case) -> TemplateEvidence:
-    covered = np.isfinite(case.template_coord[..., 0])
+    covered = case.covered
     pairs = np.maximum(covered.sum(axis=1), 1)
     reliability = Reliability.of(case.templates, pairs)
     # Cubed, as about a third of the hits at E = 1 pass for related by one helix alone

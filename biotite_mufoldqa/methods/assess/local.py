@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from biotite_mufoldqa._parallel import run_threaded
 from biotite_mufoldqa.evaluation.metrics import s_score
 from biotite_mufoldqa.evaluation.weights import logistic
-from biotite_mufoldqa.methods.assess.estimate import reference_weights
+from biotite_mufoldqa.methods.assess.estimate import reference_weights, witness_votes
 from biotite_mufoldqa.methods.assess.evidence import TYPICAL_REALISM, Evidence
 from biotite_mufoldqa.methods.case import Case
 from biotite_mufoldqa.similarity.deviation import deviations
@@ -48,7 +48,7 @@ def local_features(
     pool, templates, models = evidence.pool, evidence.templates, case.coord[block]
     weights = reference_weights(pool, scores)
     top = np.argsort(-weights, kind="stable")[:_MAX_WITNESSES]
-    votes = weights[top] * (1 - pool.duplicate[block, top]) + 1e-12
+    votes = witness_votes(weights[top], pool.duplicate[block, top])
     by_pool = _closeness(
         models,
         case.coord[pool.references[top]],
