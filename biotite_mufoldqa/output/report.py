@@ -106,7 +106,9 @@ def _figures(result: Result) -> list[dict[str, Any]]:
         add(
             "Template coverage", size, graphics.plot_template_coverage, result.templates
         )
-        arguments = contact_constraints(result.templates), result.best()[0]
+        [atoms] = result.best()
+        chain = atoms[atoms.chain_id == result.pool.chain_ids[result.ranking[0]]]
+        arguments = contact_constraints(result.templates), chain
         title = (
             "Contacts of the templates (upper right) and of the top model (lower left)"
         )

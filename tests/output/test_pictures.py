@@ -94,3 +94,18 @@ def test_the_report_renders_offline(method, count, figures, pool, templates, tmp
     assert "<canvas" in page and "WebGL is not supported" not in page
     assert "&lt;b id=injected&gt;" in page and '<b id="injected"' not in page
     assert page.count('src="data:image/png') == figures == page.count(" src=")
+
+
+def test_the_report_draws_the_chain_that_was_scored(pool, templates, tmp_path):
+    first, second = pool[0].copy(), pool[3].copy()
+    first.chain_id[:], second.chain_id[:] = "A", "B"
+
+    def pictures(atoms):
+        result = qa.mufoldqa_s(atoms, templates, chain="B")
+        qa.write_report(result, tmp_path / "report.html")
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        return re.findall(r'<img[^>]*base64,([^"]+)', page)
+
+    alone = pictures(second)
+    assert alone
+    assert pictures(first + second) == alone
