@@ -55,6 +55,14 @@ def test_a_target_that_now_fails_keeps_no_stale_result(targets, tmp_path):
     ]
 
 
+def test_a_manifest_row_can_start_with_the_method_mean(targets, tmp_path):
+    manifest = targets / "list.csv"
+    manifest.write_text("method,target,models\nmean,one,bare\nmedian,two,bare\n")
+    with ThreadPoolExecutor(2) as executor:
+        outcomes = qa.score_batch(manifest, tmp_path / "out", executor=executor)
+    assert [bool(outcome.scores) for outcome in outcomes] == [True, True]
+
+
 def test_manifest(targets, pool, templates, tmp_path):
     manifest = targets / "list.csv"
     manifest.write_text(

@@ -164,13 +164,21 @@ def _parse(path: PathLike, text: str, key_columns: Sequence[str]) -> Table:
     )
 
 
+def _is_summary(keys: list[str], row: list[str]) -> bool:
+    """Whether 'Total' or the like stands where a model should be named."""
+    name = next((keys.index(key) for key in MODEL_COLUMNS if key in keys), None)
+    if name is None or column_key(row[0]) not in _SUMMARIES:
+        return False
+    return name == 0 or name >= len(row) or not row[name]
+
+
 def _table(path: PathLike, keys: list[str], rows: list[tuple[int, list[str]]]) -> Table:
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(f"has two columns {repeated[0]!r}")
     rows = [
         (number, row)
         for number, row in rows
-        if not row[0].startswith("# ") and column_key(row[0]) not in _SUMMARIES
+        if not row[0].startswith("# ") and not _is_summary(keys, row)
     ]
     for number, row in rows:
         if any(row[len(keys) :]):

@@ -70,6 +70,8 @@ def test_msa(text, saved):
         "\ufeffMODEL;GDT TS;\na;0,5;\nb;0,925;\n",
         'True values of each model\n\nname,rmsd,gdt_ts\n"a",3,"50,0"\nb,1,"92,5"',
         "model,gdt_ts\na,0.5\nb,0.925\nTotal,1.425\n",
+        "rank,model,gdt_ts\n1,a,0.5\n2,b,0.925\nTotal,,1.425\n",
+        "method,model,gdt_ts\nmedian,a,0.5\nmean,b,0.925\n",
         "model   quality\na   50%\nb   92.5%\n",
     ],
 )
