@@ -19,7 +19,7 @@ __all__ = [
     "residue_indices",
 ]
 
-# C-beta neighbours within 14 A at which the next class starts; about equally filled
+# C-beta neighbours within 14 A at which the next class starts; each holds 8 to 18%
 BURIAL_EDGES = (24, 32, 39, 46, 54, 63)
 # The last class of contact numbers is "13 or more"
 CLASSES = {
