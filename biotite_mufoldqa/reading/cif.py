@@ -23,6 +23,7 @@ _DAMAGE = (
     DeserializationError,
     InvalidFileError,
     LookupError,
+    OverflowError,
     TypeError,
     ValueError,
     AttributeError,

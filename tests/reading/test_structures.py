@@ -241,6 +241,14 @@ def test_truncated_cif_and_archive(pool, tmp_path):
             qa.read_models(save(tmp_path / name, content))
 
 
+def test_a_residue_number_too_large_for_an_integer(pool, tmp_path):
+    atoms = pool[0]
+    atoms.res_id[0] = 987654
+    text = structure_text(atoms, "cif").replace(" 987654 ", f" {10**30} ")
+    with pytest.raises(qa.InputError, match=r"huge\.cif: damaged"):
+        qa.read_models(save(tmp_path / "huge.cif", text))[0]
+
+
 def test_nothing_to_read(tmp_path):
     with pytest.raises(qa.InputError, match="no structure files"):
         qa.read_models(tmp_path)
