@@ -97,6 +97,6 @@ def _names(descriptions: list[dict[str, Any]]) -> list[str]:
         for item in descriptions
     ]
     return [
-        re.sub(r".*pdb\|(\w+)\|(\w+)$", r"\1_\2", name)
+        re.sub(r"^.*pdb\|(\w+)\|(\w+)$", r"\1_\2", name)
         for name in [names[0], *names[1:]]
     ]
